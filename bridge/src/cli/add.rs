@@ -1,0 +1,24 @@
+use super::changes::Changes;
+use super::{Context, Outcome};
+use crate::connection::Connection;
+use crate::problem::Problem;
+use crate::store::settings::{ConnectionSettings, Settings};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What Claude will call the app: letters, digits, - and _
+    name: String,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+pub fn run(context: &Context, Args { name, changes }: Args) -> Outcome {
+    let mut connection = ConnectionSettings::default();
+    changes.apply(&name, &mut connection, &context.environment)?;
+    Settings::update(&context.home, |settings| {
+        settings.add_connection(&name, connection)?;
+        let finder = Connection::named(&name, settings, &context.environment)?.finder;
+        finder.map(drop).ok_or_else(|| Problem::no_address(&name))
+    })?;
+    context.done(format!("Added {name}. To set Claude Code up, run `footbridge install {name}`."))
+}

@@ -1,0 +1,113 @@
+//! The command line: one file a command.
+
+mod add;
+mod changes;
+mod remove;
+mod set;
+mod status;
+mod token;
+
+use std::fmt::Display;
+use std::io::Write;
+
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use crate::connection::Connection;
+use crate::problem::Problem;
+use crate::store::paths::Home;
+use crate::store::settings::Settings;
+use crate::system::environment::Environment;
+use crate::system::text::printable;
+
+/// Connects Claude to the apps on your computer or home network.
+#[derive(Parser)]
+#[command(name = "footbridge", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the outcome, or the problem, as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Save a connection to an app
+    Add(add::Args),
+    /// Change a connection; an empty value clears a setting
+    Set(set::Args),
+    /// Delete a connection, with its token and its entries in clients
+    Remove(remove::Args),
+    /// Show every connection in a line
+    Status,
+    /// Keep an app's access token in the keychain
+    #[command(subcommand)]
+    Token(token::Command),
+}
+
+/// What every command works with.
+struct Context {
+    environment: Environment,
+    home: Home,
+    json: bool,
+}
+
+/// A command's exit code, or what stopped it.
+type Outcome = Result<i32, Problem>;
+
+/// Runs the command line and returns its exit code.
+pub fn run() -> i32 {
+    let cli = Cli::parse();
+    let environment = Environment::current();
+    let context = Context { home: Home::of(&environment), environment, json: cli.json };
+    let outcome = match cli.command {
+        Command::Add(args) => add::run(&context, args),
+        Command::Set(args) => set::run(&context, args),
+        Command::Remove(args) => remove::run(&context, args),
+        Command::Status => status::run(&context),
+        Command::Token(command) => token::run(&context, command),
+    };
+    outcome.unwrap_or_else(|problem| {
+        if context.json {
+            print_json(&problem);
+        } else {
+            warn(&problem.sentence);
+            warn(&problem.next_step);
+        }
+        1
+    })
+}
+
+impl Context {
+    fn connection(&self, name: &str) -> Result<Connection, Problem> {
+        Connection::named(name, &Settings::load(&self.home)?, &self.environment)
+    }
+
+    /// Ends a command that has only success to report.
+    fn done(&self, message: impl Display) -> Outcome {
+        if self.json {
+            print_json(&serde_json::json!({ "message": message.to_string() }));
+        } else {
+            say(message);
+        }
+        Ok(0)
+    }
+}
+
+// These ignore a closed pipe, where `println!` would panic.
+
+/// Prints one line for a person. Control characters in it never reach the terminal.
+fn say(line: impl Display) {
+    let _ = writeln!(std::io::stdout(), "{}", printable(&line.to_string()));
+}
+
+fn warn(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
+}
+
+fn print_json(value: &impl Serialize) {
+    if let Ok(line) = serde_json::to_string(value) {
+        let _ = writeln!(std::io::stdout(), "{line}");
+    }
+}

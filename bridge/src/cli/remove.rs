@@ -1,0 +1,18 @@
+use super::{Context, Outcome, token};
+use crate::store::settings::Settings;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A saved connection or a preset
+    name: String,
+}
+
+pub fn run(context: &Context, Args { name }: Args) -> Outcome {
+    // The settings go last: while they are there, a removal that failed half-way can be run again.
+    let saved = Settings::load(&context.home)?.connection_mut(&name)?.clone();
+    if saved.token_saved_at.is_some() {
+        token::clear(context, &name)?;
+    }
+    Settings::update(&context.home, |settings| Ok(settings.connections.remove(&name)))?;
+    context.done(format!("Removed {name}."))
+}

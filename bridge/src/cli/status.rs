@@ -1,0 +1,88 @@
+use serde::Serialize;
+
+use super::{Context, Outcome, print_json, say};
+use crate::connection::address::masked;
+use crate::connection::discovery::discover_apps;
+use crate::connection::{Connection, Finder, TokenSource};
+use crate::problem::{Problem, ProblemKind};
+use crate::store::presence::clients_using;
+use crate::store::settings::Settings;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    name: String,
+    title: String,
+    state: State,
+    address: Option<String>,
+    discovery_file: Option<String>,
+    version: Option<String>,
+    token: Option<&'static str>,
+    used_by: Vec<String>,
+    problem: Option<Problem>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum State {
+    Running,
+    NotRunning,
+    NeedsAttention,
+}
+
+pub fn run(context: &Context) -> Outcome {
+    let settings = Settings::load(&context.home)?;
+    // A preset that is not saved is listed only if its app announces itself: no address is tried unasked.
+    let found = discover_apps(&context.environment).into_iter().filter_map(|app| Some(app.preset?.id.to_owned()));
+    let names: std::collections::BTreeSet<String> = settings.connections.keys().cloned().chain(found).collect();
+    let statuses: Vec<Status> = std::thread::scope(|scope| {
+        let checks: Vec<_> = names.iter().map(|name| scope.spawn(|| status_of(context, &settings, name))).collect();
+        checks.into_iter().filter_map(|check| check.join().ok()).collect()
+    });
+    if context.json {
+        print_json(&serde_json::json!({ "connections": statuses }));
+    } else if statuses.is_empty() {
+        say("No connections yet. Add one with `footbridge add NAME --endpoint ADDRESS`.");
+    } else {
+        let width = names.iter().map(String::len).max().unwrap_or_default();
+        statuses.iter().for_each(|status| say(format!("{:width$}  {}", status.name, describe(status))));
+    }
+    Ok(0)
+}
+
+fn status_of(context: &Context, settings: &Settings, name: &str) -> Status {
+    let connection = Connection::named(name, settings, &context.environment);
+    let problem = connection.as_ref().map_err(Problem::clone).and_then(Connection::knock).err();
+    let connection = connection.unwrap_or_else(|_| Connection::unresolved(Some(name)));
+    let location = connection.locate().ok();
+    Status {
+        name: name.to_owned(),
+        title: connection.title().to_owned(),
+        state: match problem.as_ref().map(|problem| problem.kind) {
+            None => State::Running,
+            Some(ProblemKind::NotRunning) => State::NotRunning,
+            Some(_) => State::NeedsAttention,
+        },
+        address: location.as_ref().map(|location| masked(&location.url)),
+        discovery_file: match &connection.finder {
+            Some((Finder::DiscoveryFile(path), _)) => Some(path.display().to_string()),
+            _ => None,
+        },
+        version: location.as_ref().and_then(|location| location.published.as_ref()?.version.clone()),
+        token: match location.map(|location| location.token) {
+            Some(TokenSource::Environment(_)) => Some("environment"),
+            Some(TokenSource::Published(_)) => Some("discovery-file"),
+            _ => connection.saved.token_saved_at.map(|_| "keychain"),
+        },
+        used_by: clients_using(&context.home, name),
+        problem,
+    }
+}
+
+fn describe(status: &Status) -> String {
+    if let Some(problem) = &status.problem {
+        return problem.to_string();
+    }
+    let running = format!("Running at {}", status.address.as_deref().unwrap_or_default());
+    if status.used_by.is_empty() { running } else { format!("{running}, in use by {}", status.used_by.join(", ")) }
+}

@@ -1,0 +1,161 @@
+//! Addresses, from the way people type them to the way they are shown.
+
+use std::net::IpAddr;
+
+use url::{Host, Url};
+
+use super::preset::Preset;
+use crate::problem::Problem;
+use crate::system::text::unquoted;
+
+const LOCAL_SUFFIXES: [&str; 7] = [".local", ".localhost", ".localdomain", ".lan", ".home", ".home.arpa", ".internal"];
+
+/// The endpoint that a typed address stands for. What is left out comes from the preset; a full URL is kept as given.
+pub fn parse_address(typed: &str, preset: &Preset) -> Result<Url, Problem> {
+    let mut url = parse_as_typed(typed, preset)?;
+    if url.path() == "/" {
+        url.set_path(preset.path);
+    }
+    Ok(url)
+}
+
+/// What the user may have meant instead, to try if there is no endpoint at `parse_address`'s answer.
+pub fn second_guess(typed: &str, preset: &Preset) -> Option<Url> {
+    let mut url = parse_as_typed(typed, preset).ok()?;
+    let path = url.path().to_owned();
+    if path != "/" {
+        url.set_path(path.strip_suffix('/')?);
+    }
+    Some(url)
+}
+
+fn parse_as_typed(typed: &str, preset: &Preset) -> Result<Url, Problem> {
+    let typed = unquoted(typed);
+    if typed.chars().any(char::is_control) {
+        return Err(Problem::bad_address("it has a line break or another control character inside"));
+    }
+    let has_scheme = typed.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?']));
+    let mut url = if has_scheme { Url::parse(typed).map_err(Problem::bad_address)? } else { complete(typed, preset)? };
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Problem::bad_address(format!("it starts with {}:// instead of http:// or https://", url.scheme())));
+    }
+    url.set_fragment(None);
+    Ok(url)
+}
+
+/// Chooses the scheme, and the port if that is missing too.
+fn complete(typed: &str, preset: &Preset) -> Result<Url, Problem> {
+    let authority = match typed {
+        bare if bare.parse::<std::net::Ipv6Addr>().is_ok() => format!("[{bare}]"),
+        port if port.trim_start_matches(':').parse::<u16>().is_ok() => {
+            format!("localhost:{}", port.trim_start_matches(':'))
+        }
+        path if path.starts_with(['/', '\\']) => return Err(Problem::bad_address("it names no computer")),
+        other => other.to_owned(),
+    };
+    let with_scheme = |scheme: &str| Url::parse(&format!("{scheme}://{authority}")).map_err(Problem::bad_address);
+    let plain = with_scheme("http")?;
+    // `Url` hides a port that is its scheme's default, so ask under both.
+    let port = plain.port().or(with_scheme("https")?.port());
+    let usual = preset.default_address.and_then(|address| Url::parse(address).ok());
+    let mut url = match port {
+        Some(80) => plain,
+        Some(443) => with_scheme("https")?,
+        // A token must not cross the internet in the clear because of a guess.
+        _ if !is_local(&plain) => return with_scheme("https"),
+        _ => with_scheme(usual.as_ref().map_or("http", Url::scheme))?,
+    };
+    if port.is_none() {
+        let _ = url.set_port(usual.and_then(|usual| usual.port()));
+    }
+    Ok(url)
+}
+
+/// Whether the address is this very computer.
+pub fn is_loopback(url: &Url) -> bool {
+    match ip_of(url) {
+        Some(ip) => ip.is_loopback() || ip.is_unspecified(),
+        None => url.host_str() == Some("localhost"),
+    }
+}
+
+/// Whether the address is this computer or one on the same network.
+pub fn is_local(url: &Url) -> bool {
+    let name = url.host_str().unwrap_or_default().trim_end_matches('.');
+    is_loopback(url)
+        || match ip_of(url) {
+            // 100.64.0.0/10 is where private overlay networks put their computers.
+            Some(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..]),
+            Some(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
+            None => !name.contains('.') || LOCAL_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)),
+        }
+}
+
+fn ip_of(url: &Url) -> Option<IpAddr> {
+    match url.host()? {
+        Host::Ipv4(ip) => Some(ip.into()),
+        Host::Ipv6(ip) => Some(ip.to_canonical()),
+        Host::Domain(_) => None,
+    }
+}
+
+/// The address as it may be shown: a query or a password can hold a secret.
+pub fn masked(url: &Url) -> String {
+    let query = if url.query().is_some() { "?…" } else { "" };
+    format!("{}{}{query}", url.origin().ascii_serialization(), url.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::connection::preset::{GENERIC, named};
+
+    #[track_caller]
+    fn check(preset: &str, typed: &str, expected: &str) {
+        assert_eq!(parse_address(typed, named(preset).unwrap_or(&GENERIC)).unwrap().as_str(), expected);
+    }
+
+    #[test]
+    fn what_is_left_out_is_filled_in() {
+        check("", " localhost:9000/ \n", "http://localhost:9000/mcp");
+        check("", "9000", "http://localhost:9000/mcp");
+        check("", "::1", "http://[::1]/mcp");
+        check("", "\"HTTP://Nas.Local:81\"", "http://nas.local:81/mcp");
+        check("", "nas.local:443", "https://nas.local/mcp");
+        check("", "example.com:80", "http://example.com/mcp");
+        check("", "nas:81/a?next=http://b", "http://nas:81/a?next=http://b");
+        check("obsidian", "127.0.0.1", "https://127.0.0.1:27124/mcp/");
+        check("indigo", "mini.local", "http://mini.local:8176/message/com.clives.indigoplugin.claudebridge/mcp/");
+        check(
+            "indigo",
+            "x.indigodomo.net",
+            "https://x.indigodomo.net/message/com.clives.indigoplugin.claudebridge/mcp/",
+        );
+    }
+
+    #[test]
+    fn a_full_url_is_kept_as_given() {
+        check("indigo", "http://example.com/other/?key=1", "http://example.com/other/?key=1");
+    }
+
+    #[test]
+    fn a_bad_address_is_refused_without_being_repeated() {
+        for typed in ["", "ftp://nas/?s3cret", "nas:99999?s3cret", "two words", "/mcp", "http://", "a\nb"] {
+            assert!(!parse_address(typed, &GENERIC).unwrap_err().to_string().contains("s3cret"));
+        }
+    }
+
+    #[test]
+    fn home_networks_are_local_and_the_internet_is_not() {
+        let local = |host: &str| is_local(&Url::parse(&format!("http://{host}")).unwrap());
+        assert!(
+            ["127.0.0.2", "[::ffff:127.0.0.1]", "192.168.1.2", "[fd00::1]", "nas", "a.local."].into_iter().all(local)
+        );
+        assert!(!["example.com", "203.0.113.9", "localhost.example.com", "100.128.0.1"].into_iter().any(local));
+    }
+
+    #[test]
+    fn queries_and_passwords_are_not_shown() {
+        assert_eq!(masked(&Url::parse("http://me:pw@nas:81/mcp?key=1").unwrap()), "http://nas:81/mcp?…");
+    }
+}

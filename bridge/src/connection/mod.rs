@@ -1,0 +1,203 @@
+//! Where is the app right now, and with which token?
+
+pub mod address;
+pub mod discovery;
+pub mod local_secret;
+pub mod locate;
+pub mod name;
+pub mod preset;
+pub mod token;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+pub use self::locate::Location;
+use self::preset::Preset;
+use self::token::Token;
+use crate::problem::{Problem, ProblemKind};
+use crate::store::settings::{ConnectionSettings, Settings};
+use crate::system::environment::{Environment, filled_in};
+
+/// Where a value in effect came from, strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Flag,
+    Environment,
+    Saved,
+    /// The preset's, or the place where the app was found.
+    Default,
+}
+
+/// The flags given to `serve`.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub endpoint: Option<String>,
+    pub discovery_file: Option<String>,
+}
+
+/// How the app is found.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finder {
+    /// As typed. It may hold a secret: show `masked(&location.url)` instead.
+    Address(String),
+    DiscoveryFile(PathBuf),
+}
+
+/// Which token is in effect. Naming it reads no keychain.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TokenSource {
+    None,
+    Environment(Token),
+    Keychain { name: String, saved_at: u64 },
+    Published(Token),
+}
+
+/// A connection as flags, variables, settings and its preset add up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Connection {
+    name: Option<String>,
+    pub preset: &'static Preset,
+    pub saved: ConnectionSettings,
+    /// `None` if nothing says where the app is.
+    pub finder: Option<(Finder, Source)>,
+    token_variable: Option<(String, Result<Token, Problem>)>,
+}
+
+impl Connection {
+    /// `name` is a saved connection or a preset; without one, the overrides describe a plain MCP endpoint.
+    pub fn resolve(
+        name: Option<&str>,
+        flags: &Overrides,
+        settings: &Settings,
+        environment: &Environment,
+    ) -> Result<Self, Problem> {
+        name.map(name::check_name).transpose()?;
+        let saved = name.and_then(|name| settings.connections.get(name));
+        let chosen_preset = match saved {
+            Some(saved) => saved.preset.as_deref(),
+            // An extension for Claude Desktop may run where its connection was never saved.
+            None => environment.variable("FOOTBRIDGE_PRESET"),
+        };
+        let preset = match chosen_preset {
+            Some(id) => find_preset(id)?,
+            None => name.and_then(preset::named).unwrap_or(&preset::GENERIC),
+        };
+        let variable = |setting: &str| {
+            let names =
+                ["FOOTBRIDGE"].into_iter().chain(preset.variable_prefix).map(|prefix| format!("{prefix}_{setting}"));
+            names.filter_map(|name| Some((environment.variable(&name)?, name))).next()
+        };
+        let is_known = saved.is_some() || chosen_preset.is_some() || preset != &preset::GENERIC;
+        let saved = saved.cloned().unwrap_or_default();
+        let default_file = saved.published_in.as_deref().or(preset.published_in).map(|folder| {
+            Finder::DiscoveryFile(environment.local_data_folder().join(folder).join(discovery::FILE_NAME))
+        });
+        let either = |endpoint: Option<&str>, file: Option<&str>| {
+            let address = endpoint.and_then(filled_in).map(|typed| Finder::Address(typed.to_owned()));
+            address.or_else(|| Some(Finder::DiscoveryFile(environment.typed_path(filled_in(file?)?))))
+        };
+        let value_of = |setting: &str| variable(setting).map(|(value, _)| value);
+        let finder = [
+            (either(flags.endpoint.as_deref(), flags.discovery_file.as_deref()), Source::Flag),
+            (either(value_of("ENDPOINT"), value_of("DISCOVERY_FILE")), Source::Environment),
+            (either(saved.endpoint.as_deref(), saved.discovery_file.as_deref()), Source::Saved),
+            (default_file.or_else(|| either(preset.default_address, None)), Source::Default),
+        ]
+        .into_iter()
+        .find_map(|(finder, source)| Some((finder?, source)));
+        if let Some(name) = name.filter(|_| !is_known && finder.is_none()) {
+            return Err(Problem::unknown_connection(name));
+        }
+        let token_variable = variable("TOKEN").map(|(value, name)| (name, Token::parse(value)));
+        Ok(Self { name: name.map(str::to_owned), preset, saved, finder, token_variable })
+    }
+
+    /// A saved connection or a preset, without flags.
+    pub fn named(name: &str, settings: &Settings, environment: &Environment) -> Result<Self, Problem> {
+        Self::resolve(Some(name), &Overrides::default(), settings, environment)
+    }
+
+    /// Stands in for a connection that could not be resolved, so that there is still something to call the app.
+    pub(crate) fn unresolved(name: Option<&str>) -> Self {
+        let name = name.filter(|name| name::check_name(name).is_ok());
+        let preset = name.and_then(preset::named).unwrap_or(&preset::GENERIC);
+        let saved = ConnectionSettings::default();
+        Self { name: name.map(str::to_owned), preset, saved, finder: None, token_variable: None }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The app's name as people see it.
+    pub fn title(&self) -> &str {
+        let own_name = self.name().filter(|_| self.preset.id == preset::GENERIC.id);
+        self.saved.title.as_deref().or(own_name).unwrap_or(self.preset.title)
+    }
+
+    /// The variable that supplies the token, if one does.
+    pub fn token_variable(&self) -> Option<&str> {
+        self.token_variable.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    pub fn how_to_start(&self) -> String {
+        let app = if self.title() == preset::GENERIC.title { "the app" } else { self.title() };
+        self.preset.how_to_start.replace("{app}", app)
+    }
+
+    pub(crate) fn how_to_fix_token(&self) -> String {
+        let step = match (self.token_variable(), self.name()) {
+            (Some(variable), _) => format!("Correct the token in {variable}, or in the extension's settings."),
+            (None, Some(name)) => {
+                format!("Enter the token under Advanced in Footbridge, or run `footbridge token set {name}`.")
+            }
+            (None, None) => "Put the token in the FOOTBRIDGE_TOKEN environment variable.".to_owned(),
+        };
+        format!("{step} {}", self.preset.token_hint)
+    }
+}
+
+pub(crate) fn find_preset(id: &str) -> Result<&'static Preset, Problem> {
+    preset::named(id).or((id == preset::GENERIC.id).then_some(&preset::GENERIC)).ok_or_else(|| {
+        let known: Vec<&str> = preset::PRESETS.iter().map(|preset| preset.id).collect();
+        Problem::new(
+            ProblemKind::BadInput,
+            format!("This Footbridge has no preset named \"{id}\"."),
+            format!("Choose one of {}.", known.join(", ")),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::system::environment::Platform;
+
+    fn finder(flag: Option<&str>, variables: &[(&str, &str)], saved: Option<&str>) -> (Finder, Source) {
+        let mut settings = Settings::default();
+        settings.connection_mut("eidograph").unwrap().endpoint = saved.map(str::to_owned);
+        let flags = Overrides { endpoint: flag.map(str::to_owned), discovery_file: None };
+        let environment = Environment::new(Platform::MacOs, "/Users/ada", variables);
+        Connection::resolve(Some("eidograph"), &flags, &settings, &environment).unwrap().finder.unwrap()
+    }
+
+    #[test]
+    fn a_flag_beats_a_variable_which_beats_a_setting_which_beats_the_preset() {
+        let address = |typed: &str| Finder::Address(typed.to_owned());
+        let both = [("EIDOGRAPH_ENDPOINT", "theirs"), ("FOOTBRIDGE_ENDPOINT", "ours")];
+        assert_eq!(finder(Some("flag"), &both, Some("saved")), (address("flag"), Source::Flag));
+        assert_eq!(finder(Some(" "), &both, Some("saved")), (address("ours"), Source::Environment));
+        assert_eq!(finder(None, &both[..1], Some("saved")), (address("theirs"), Source::Environment));
+        assert_eq!(finder(None, &[], Some("saved")), (address("saved"), Source::Saved));
+        let published = "/Users/ada/Library/Application Support/eidograph.metaphor.projects/server.json";
+        assert_eq!(finder(None, &[], None), (Finder::DiscoveryFile(published.into()), Source::Default));
+    }
+
+    #[test]
+    fn a_discovery_file_from_a_stronger_source_beats_a_saved_address() {
+        let (finder, source) = finder(None, &[("EIDOGRAPH_DISCOVERY_FILE", "/mnt/server.json")], Some("saved"));
+        assert!(matches!(finder, Finder::DiscoveryFile(_)) && source == Source::Environment);
+    }
+}

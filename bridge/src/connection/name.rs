@@ -1,0 +1,57 @@
+//! Connection names, which also name entries in client files and files on disk.
+
+use crate::problem::{Problem, ProblemKind};
+
+const MOST_CHARACTERS: usize = 48;
+/// Claude Code keeps these for itself.
+const RESERVED: [&str; 3] = ["workspace", "computer-use", "claude-in-chrome"];
+
+pub fn check_name(name: &str) -> Result<(), Problem> {
+    let why = if name.is_empty() || name.len() > MOST_CHARACTERS {
+        format!("it must have 1 to {MOST_CHARACTERS} characters")
+    } else if !name.chars().all(is_allowed) || name.starts_with('-') {
+        "it may hold only letters from A to Z, digits, - and _, and may not start with -".to_owned()
+    } else if RESERVED.contains(&name) {
+        "Claude Code reserves it".to_owned()
+    } else {
+        return Ok(());
+    };
+    let suggestion = suggest_name(name, |_| false);
+    Err(Problem::new(
+        ProblemKind::BadName,
+        format!("\"{name}\" cannot be a connection's name: {why}."),
+        format!("Choose another, such as {suggestion}."),
+    ))
+}
+
+/// A valid, free name for an app with this title.
+pub fn suggest_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let words: Vec<&str> = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut stem = if words.is_empty() { "app".to_owned() } else { words.join("-").to_ascii_lowercase() };
+    stem.truncate(MOST_CHARACTERS - 8);
+    let mut name = stem.clone();
+    for number in 2.. {
+        if !is_taken(&name) && !RESERVED.contains(&name.as_str()) {
+            break;
+        }
+        name = format!("{stem}-{number}");
+    }
+    name
+}
+
+fn is_allowed(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-' || c == '_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_name_comes_with_one_that_would_do() {
+        assert!(check_name("My Studio").unwrap_err().next_step.contains("my-studio"));
+        assert!(check_name("workspace").unwrap_err().next_step.contains("workspace-2"));
+        assert!(["", "../x", "-x", "a.b"].iter().all(|name| check_name(name).is_err()));
+        assert_eq!(suggest_name("世界", |name| name == "app"), "app-2");
+    }
+}

@@ -1,0 +1,146 @@
+//! The apps Footbridge knows, one row each. Code reads the row and never asks which app it is.
+
+use std::time::Duration;
+
+#[derive(Debug, PartialEq)]
+pub struct Preset {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// The folder, in the local data folder, where the app publishes its discovery file.
+    pub published_in: Option<&'static str>,
+    pub default_address: Option<&'static str>,
+    /// Added to an address that has no path.
+    pub path: &'static str,
+    /// What to open or turn on, with `{app}` for the app's name.
+    pub how_to_start: &'static str,
+    pub token: TokenNeed,
+    /// Where the user finds a token.
+    pub token_hint: &'static str,
+    /// Where the app keeps a secret that serves as a token: a folder, the start of a versioned folder's name, a file.
+    pub local_secret: Option<LocalSecret>,
+    /// The start of the app's own variables, read after Footbridge's.
+    pub variable_prefix: Option<&'static str>,
+    /// For how long after the bridge starts a request waits for the app to begin listening.
+    pub boot_wait: Duration,
+    /// The app speaks only the handshake era, and wants neither a version header nor lifecycle notifications.
+    pub bare_requests: bool,
+    /// Tools whose names start like this only read, though the app does not say so.
+    pub reading_prefixes: &'static [&'static str],
+    /// Tools that run any code, and so can delete anything.
+    pub code_tools: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenNeed {
+    None,
+    Optional,
+    Required,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct LocalSecret {
+    pub parent: &'static str,
+    pub folder_prefix: &'static str,
+    pub file: &'static str,
+    /// Entries in the file that are switches, not secrets.
+    pub switches: &'static [&'static str],
+}
+
+/// Any app with an MCP endpoint.
+pub const GENERIC: Preset = Preset {
+    id: "generic",
+    title: "The app",
+    published_in: None,
+    default_address: None,
+    path: "/mcp",
+    how_to_start: "Open {app} and turn on its MCP server, then try again.",
+    token: TokenNeed::Optional,
+    token_hint: "Look for it in the app's settings, next to its MCP server.",
+    local_secret: None,
+    variable_prefix: None,
+    boot_wait: Duration::ZERO,
+    bare_requests: false,
+    reading_prefixes: &[],
+    code_tools: &[],
+};
+
+pub static PRESETS: &[Preset] = &[
+    Preset {
+        id: "eidograph",
+        title: "Eidograph",
+        published_in: Some("eidograph.metaphor.projects"),
+        how_to_start: "Open {app} and turn on Settings › MCP / REST server, then try again.",
+        token_hint: "Eidograph shows it under Settings › MCP / REST server.",
+        variable_prefix: Some("EIDOGRAPH"),
+        bare_requests: true,
+        ..GENERIC
+    },
+    Preset {
+        id: "indigo",
+        title: "Indigo",
+        default_address: Some("http://localhost:8176"),
+        path: "/message/com.clives.indigoplugin.claudebridge/mcp/",
+        how_to_start: "Start the Indigo server and enable its Claude Bridge plugin, then try again.",
+        token: TokenNeed::Required,
+        token_hint: "Use an API key from your Indigo account, or a local secret.",
+        local_secret: Some(LocalSecret {
+            parent: "/Library/Application Support/Perceptive Automation",
+            folder_prefix: "Indigo ",
+            file: "Preferences/secrets.json",
+            switches: &["do-not-use-api-keys"],
+        }),
+        boot_wait: Duration::from_secs(45),
+        reading_prefixes: &["get_", "list_", "search_", "find_", "query_", "audit_"],
+        code_tools: &["execute_indigo_python", "run_script"],
+        ..GENERIC
+    },
+    Preset {
+        id: "figma",
+        title: "Figma",
+        default_address: Some("http://127.0.0.1:3845"),
+        how_to_start: "Open the Figma desktop app and turn on its desktop MCP server in Dev Mode, then try again.",
+        token: TokenNeed::None,
+        ..GENERIC
+    },
+    Preset {
+        id: "jetbrains",
+        title: "JetBrains IDE",
+        default_address: Some("http://127.0.0.1:64342"),
+        path: "/stream",
+        how_to_start: "Open your IDE and turn on Settings › Tools › MCP Server, which also shows its port, then try again.",
+        token: TokenNeed::None,
+        ..GENERIC
+    },
+    Preset {
+        id: "obsidian",
+        title: "Obsidian",
+        default_address: Some("https://127.0.0.1:27124"),
+        path: "/mcp/",
+        how_to_start: "Open {app} and turn on its Local REST API plugin, then try again.",
+        token: TokenNeed::Required,
+        token_hint: "Obsidian shows it as the API key in the settings of the Local REST API plugin.",
+        ..GENERIC
+    },
+    Preset {
+        id: "home-assistant",
+        title: "Home Assistant",
+        default_address: Some("http://homeassistant.local:8123"),
+        path: "/api/mcp",
+        how_to_start: "Start {app} and add its Model Context Protocol Server integration, then try again.",
+        token: TokenNeed::Required,
+        token_hint: "Create a long-lived access token on the Security tab of your Home Assistant profile.",
+        ..GENERIC
+    },
+    Preset {
+        id: "unity",
+        title: "Unity",
+        default_address: Some("http://localhost:8080"),
+        how_to_start: "Open your project in {app} and start the server in its MCP window, then try again.",
+        token: TokenNeed::None,
+        ..GENERIC
+    },
+];
+
+pub fn named(id: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|preset| preset.id == id)
+}

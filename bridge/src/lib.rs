@@ -1,0 +1,30 @@
+//! Footbridge connects Claude to the apps on a person's computer or home network.
+//!
+//! The supported interface is the `footbridge` command line. `docs/architecture.md` has the code map.
+
+mod cli;
+mod connection;
+mod problem;
+mod store;
+mod system;
+
+#[doc(hidden)]
+pub use cli::run;
+
+/// What the tray app shares with the bridge. The two are released together; this is no interface for other programs.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::connection::address::{is_local, masked, parse_address};
+    pub use crate::connection::discovery::{Discovered, Published, discover_apps};
+    pub use crate::connection::local_secret::find_local_secret;
+    pub use crate::connection::name::{check_name, suggest_name};
+    pub use crate::connection::preset::{PRESETS, Preset, TokenNeed};
+    pub use crate::connection::token::Token;
+    pub use crate::connection::{Connection, Finder, Location, Overrides, Source, TokenSource};
+    pub use crate::problem::{Problem, ProblemKind};
+    pub use crate::store::paths::Home;
+    pub use crate::store::presence::clients_using;
+    pub use crate::store::settings::{Access, ConnectionSettings, Settings};
+    pub use crate::system::environment::{Environment, Platform};
+    pub use crate::system::text::printable;
+}

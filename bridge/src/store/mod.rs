@@ -1,0 +1,7 @@
+//! What Footbridge keeps on disk and in the keychain.
+
+pub mod files;
+pub mod keychain;
+pub mod paths;
+pub mod presence;
+pub mod settings;

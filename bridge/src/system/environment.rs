@@ -1,0 +1,141 @@
+//! The variables and folders this process was started with, as a value that tests can make up.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+impl Platform {
+    pub const CURRENT: Self = if cfg!(target_os = "macos") {
+        Self::MacOs
+    } else if cfg!(windows) {
+        Self::Windows
+    } else {
+        Self::Linux
+    };
+}
+
+#[derive(Clone)]
+pub struct Environment {
+    pub platform: Platform,
+    /// The user's home folder.
+    pub home: PathBuf,
+    variables: HashMap<String, String>,
+}
+
+impl Environment {
+    pub fn current() -> Self {
+        let mut variables: HashMap<String, String> = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .map(|(name, value)| (if cfg!(windows) { name.to_ascii_uppercase() } else { name }, value))
+            .collect();
+        if cfg!(windows) {
+            // Clients pass on few variables; Windows itself still knows the folders.
+            for (name, folder) in [("APPDATA", dirs::config_dir()), ("LOCALAPPDATA", dirs::data_local_dir())] {
+                if let Some(folder) = folder {
+                    variables.entry(name.to_owned()).or_insert_with(|| folder.to_string_lossy().into_owned());
+                }
+            }
+        }
+        Self { platform: Platform::CURRENT, home: std::env::home_dir().unwrap_or_default(), variables }
+    }
+
+    pub fn new(platform: Platform, home: impl Into<PathBuf>, variables: &[(&str, &str)]) -> Self {
+        let variables = variables.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect();
+        Self { platform, home: home.into(), variables }
+    }
+
+    /// A variable's value, unless it is blank or a placeholder that nobody filled in.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).and_then(|value| filled_in(value))
+    }
+
+    /// Where programs keep settings.
+    pub fn config_folder(&self) -> PathBuf {
+        match self.platform {
+            Platform::Linux => self.xdg_folder("XDG_CONFIG_HOME", ".config"),
+            Platform::MacOs => self.application_support(),
+            Platform::Windows => self.app_data("APPDATA", "Roaming"),
+        }
+    }
+
+    /// Where programs keep data that stays on this computer, discovery files included.
+    pub fn local_data_folder(&self) -> PathBuf {
+        match self.platform {
+            Platform::Linux => self.xdg_folder("XDG_DATA_HOME", ".local/share"),
+            Platform::MacOs => self.application_support(),
+            Platform::Windows => self.app_data("LOCALAPPDATA", "Local"),
+        }
+    }
+
+    /// A path as a person types or pastes it: in quotes, from `~`, as a `file:` link, or relative.
+    pub fn typed_path(&self, typed: &str) -> PathBuf {
+        let typed = super::text::unquoted(typed);
+        let linked = url::Url::parse(typed).ok().filter(|url| url.scheme() == "file");
+        let path = match typed.strip_prefix("~/").or_else(|| typed.strip_prefix("~\\")) {
+            Some(rest) => self.home.join(rest),
+            None => linked.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| typed.into()),
+        };
+        std::path::absolute(&path).unwrap_or(path)
+    }
+
+    fn xdg_folder(&self, variable: &str, default: &str) -> PathBuf {
+        // The XDG specification says to ignore a relative path.
+        self.variable(variable)
+            .filter(|path| path.starts_with('/'))
+            .map_or_else(|| self.home.join(default), PathBuf::from)
+    }
+
+    fn application_support(&self) -> PathBuf {
+        self.home.join("Library/Application Support")
+    }
+
+    fn app_data(&self, variable: &str, default: &str) -> PathBuf {
+        self.variable(variable).map_or_else(|| self.home.join("AppData").join(default), PathBuf::from)
+    }
+}
+
+/// Claude Desktop passes an extension's empty setting as the literal `${user_config.x}`.
+pub fn filled_in(value: &str) -> Option<&str> {
+    let value = value.trim();
+    let is_placeholder = value.starts_with("${") && value.ends_with('}');
+    (!value.is_empty() && !is_placeholder).then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn local_data(platform: Platform, variables: &[(&str, &str)]) -> PathBuf {
+        Environment::new(platform, "/home/ada", variables).local_data_folder()
+    }
+
+    #[test]
+    fn each_system_has_its_own_local_data_folder() {
+        assert_eq!(local_data(Platform::Linux, &[]), PathBuf::from("/home/ada/.local/share"));
+        assert_eq!(local_data(Platform::Linux, &[("XDG_DATA_HOME", "/data")]), PathBuf::from("/data"));
+        assert_eq!(local_data(Platform::Linux, &[("XDG_DATA_HOME", "data")]), PathBuf::from("/home/ada/.local/share"));
+        assert_eq!(local_data(Platform::MacOs, &[]), PathBuf::from("/home/ada/Library/Application Support"));
+        assert_eq!(local_data(Platform::Windows, &[("LOCALAPPDATA", r"D:\Local")]), PathBuf::from(r"D:\Local"));
+        assert_eq!(local_data(Platform::Windows, &[]), PathBuf::from("/home/ada/AppData/Local"));
+    }
+
+    #[test]
+    fn blanks_and_placeholders_count_as_unset() {
+        assert_eq!([" ", "${user_config.token}", " a "].map(filled_in), [None, None, Some("a")]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_path_is_taken_as_people_paste_it() {
+        let environment = Environment::new(Platform::Linux, "/home/ada", &[]);
+        for typed in ["~/My App/s.json", " \"/home/ada/My App/s.json\" ", "file:///home/ada/My%20App/s.json"] {
+            assert_eq!(environment.typed_path(typed), PathBuf::from("/home/ada/My App/s.json"));
+        }
+    }
+}
