@@ -4,6 +4,7 @@
 
 mod cli;
 mod connection;
+mod guard;
 mod problem;
 mod store;
 mod system;
@@ -21,7 +22,11 @@ pub mod internal {
     pub use crate::connection::preset::{PRESETS, Preset, TokenNeed};
     pub use crate::connection::token::Token;
     pub use crate::connection::{Connection, Finder, Location, Overrides, Source, TokenSource};
+    pub use crate::guard::access::{Decision, Rules, switch_tool};
     pub use crate::problem::{Problem, ProblemKind};
+    pub use crate::store::activity::{
+        Entry as ActivityEntry, Outcome, clear as clear_activity, file as activity_file, read as read_activity,
+    };
     pub use crate::store::paths::Home;
     pub use crate::store::presence::clients_using;
     pub use crate::store::settings::{Access, ConnectionSettings, Settings};

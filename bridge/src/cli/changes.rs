@@ -1,5 +1,6 @@
 //! The flags that `add` and `set` share.
 
+use super::guards::Guards;
 use crate::connection::address::parse_address;
 use crate::connection::{find_preset, preset};
 use crate::problem::Problem;
@@ -21,6 +22,8 @@ pub struct Changes {
     /// The app's name as messages and the window show it
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+    #[command(flatten)]
+    guards: Guards,
 }
 
 impl Changes {
@@ -41,6 +44,6 @@ impl Changes {
         if let Some(title) = &self.title {
             saved.title = filled_in(title).map(|title| excerpt(title, 80));
         }
-        Ok(())
+        self.guards.apply(name, saved)
     }
 }

@@ -1,7 +1,9 @@
 //! The command line: one file a command.
 
+mod activity;
 mod add;
 mod changes;
+mod guards;
 mod remove;
 mod set;
 mod status;
@@ -41,6 +43,8 @@ enum Command {
     Remove(remove::Args),
     /// Show every connection in a line
     Status,
+    /// Show the recent calls to an app
+    Activity(activity::Args),
     /// Keep an app's access token in the keychain
     #[command(subcommand)]
     Token(token::Command),
@@ -66,6 +70,7 @@ pub fn run() -> i32 {
         Command::Set(args) => set::run(&context, args),
         Command::Remove(args) => remove::run(&context, args),
         Command::Status => status::run(&context),
+        Command::Activity(args) => activity::run(&context, args),
         Command::Token(command) => token::run(&context, command),
     };
     outcome.unwrap_or_else(|problem| {

@@ -1,4 +1,5 @@
 use super::{Context, Outcome, token};
+use crate::store::activity;
 use crate::store::settings::Settings;
 
 #[derive(clap::Args)]
@@ -13,6 +14,7 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
     if saved.token_saved_at.is_some() {
         token::clear(context, &name)?;
     }
+    activity::forget(&context.home, &name)?;
     Settings::update(&context.home, |settings| Ok(settings.connections.remove(&name)))?;
     context.done(format!("Removed {name}."))
 }

@@ -39,6 +39,8 @@ pub enum ProblemKind {
     UnexpectedReply,
     CutOff,
     TooLarge,
+    ToolBlocked,
+    RateLimited,
     QuestionUnanswered,
     ShuttingDown,
 }

@@ -1,5 +1,6 @@
 //! What Footbridge keeps on disk and in the keychain.
 
+pub mod activity;
 pub mod files;
 pub mod keychain;
 pub mod paths;

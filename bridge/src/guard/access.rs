@@ -1,0 +1,276 @@
+//! Which tools Claude may use. The levels go by the app's own labels and names.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::where_to_change;
+use super::words::{Deletes, deletes};
+use crate::connection::Connection;
+use crate::connection::preset::Preset;
+use crate::problem::{Problem, ProblemKind};
+use crate::store::settings::{Access, ConnectionSettings};
+use crate::system::text::excerpt;
+
+/// The specification asks for at most 128. A longer name is not searched for words.
+const MOST_NAME_BYTES: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    policy: Policy,
+    name: Option<String>,
+    title: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Policy {
+    access: Access,
+    allowed: BTreeSet<String>,
+    denied: BTreeSet<String>,
+    preset: &'static Preset,
+}
+
+/// Whether a tool may be used, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    FullAccess,
+    SwitchedOn,
+    OnlyReads,
+    NoSignOfDeleting,
+    SwitchedOff,
+    MayChangeThings,
+    MarkedDestructive,
+    NamedLikeDeleting,
+    RunsAnyCode,
+    DefinitionUnknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Labels {
+    read_only_hint: Option<bool>,
+    destructive_hint: Option<bool>,
+}
+
+impl Decision {
+    pub fn allows(self) -> bool {
+        matches!(self, Self::FullAccess | Self::SwitchedOn | Self::OnlyReads | Self::NoSignOfDeleting)
+    }
+
+    /// The reason as a clause, which can follow "because".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::FullAccess => "Claude has full access",
+            Self::SwitchedOn => "it is switched on",
+            Self::OnlyReads => "it only reads",
+            Self::NoSignOfDeleting => "nothing suggests that it deletes",
+            Self::SwitchedOff => "it is switched off",
+            Self::MayChangeThings => "the app does not say that it only reads",
+            Self::MarkedDestructive => "the app marks it as destructive",
+            Self::NamedLikeDeleting => "its name suggests that it deletes",
+            Self::RunsAnyCode => "it runs any code, and so could delete",
+            Self::DefinitionUnknown => "the app gave no readable description of it",
+        }
+    }
+}
+
+impl Rules {
+    pub fn of(connection: &Connection) -> Self {
+        Self {
+            policy: Policy::of(&connection.saved, connection.preset),
+            name: connection.name().map(str::to_owned),
+            title: connection.title().to_owned(),
+        }
+    }
+
+    /// Whether any tool could be blocked.
+    pub fn is_restricted(&self) -> bool {
+        self.policy.access != Access::Full || !self.policy.denied.is_empty()
+    }
+
+    /// False when the name alone decides.
+    pub fn needs_definition(&self, tool: &str) -> bool {
+        self.policy.decide_by_name(tool).is_none()
+    }
+
+    /// `definition` is the tool's JSON from `tools/list`.
+    pub fn decide(&self, tool: &str, definition: Option<&[u8]>) -> Decision {
+        self.policy.decide(tool, definition)
+    }
+
+    pub fn check(&self, tool: &str, definition: Option<&[u8]>) -> Result<(), Problem> {
+        let decision = self.decide(tool, definition);
+        if decision.allows() { Ok(()) } else { Err(self.refusal(tool, decision)) }
+    }
+
+    fn refusal(&self, tool: &str, decision: Decision) -> Problem {
+        let level = match self.policy.access {
+            _ if decision == Decision::SwitchedOff => "",
+            Access::Full => "",
+            Access::NoDeletes => "deleting is not allowed (no-deletes), and ",
+            Access::ReadOnly => "access is read-only, and ",
+        };
+        let shown = excerpt(&tool[..tool.floor_char_boundary(MOST_NAME_BYTES)], 128);
+        // The name comes from outside, and the command may be pasted into a shell.
+        let is_plain = shown.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
+        let flag = format!("--allow-tool {}", if is_plain { &shown } else { "TOOL" });
+        Problem::new(
+            ProblemKind::ToolBlocked,
+            format!("Footbridge blocked the tool \"{shown}\" of {}: {level}{}.", self.title, decision.reason()),
+            format!("Nothing was run. The user can allow it {}.", where_to_change(self.name.as_deref(), &flag)),
+        )
+    }
+}
+
+/// Rules are equal when they allow the same tools, whatever the app is called.
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        self.policy == other.policy
+    }
+}
+
+/// Switches one tool on or off. An exception is saved only where the access level would decide otherwise.
+pub fn switch_tool(
+    saved: &mut ConnectionSettings,
+    preset: &'static Preset,
+    tool: &str,
+    definition: Option<&[u8]>,
+    on: bool,
+) {
+    saved.allow_tools.retain(|name| name != tool);
+    saved.deny_tools.retain(|name| name != tool);
+    let decision = Policy::of(saved, preset).decide(tool, definition);
+    if decision.allows() != on || decision == Decision::DefinitionUnknown {
+        if on { &mut saved.allow_tools } else { &mut saved.deny_tools }.push(tool.to_owned());
+    }
+}
+
+impl Policy {
+    fn of(saved: &ConnectionSettings, preset: &'static Preset) -> Self {
+        let set = |names: &[String]| names.iter().cloned().collect();
+        Self { access: saved.access, allowed: set(&saved.allow_tools), denied: set(&saved.deny_tools), preset }
+    }
+
+    fn decide(&self, tool: &str, definition: Option<&[u8]>) -> Decision {
+        self.decide_by_name(tool).unwrap_or_else(|| {
+            definition.and_then(labels_in).map_or(Decision::DefinitionUnknown, |labels| self.by_labels(tool, &labels))
+        })
+    }
+
+    fn decide_by_name(&self, tool: &str) -> Option<Decision> {
+        // An app may forgive another case or stray space, so whatever blocks must too.
+        let is_tool = |name: &str| name.eq_ignore_ascii_case(tool.trim());
+        if self.allowed.contains(tool) && !self.denied.contains(tool) {
+            Some(Decision::SwitchedOn)
+        } else if self.denied.contains(tool) || self.denied.iter().any(|name| is_tool(name)) {
+            Some(Decision::SwitchedOff)
+        } else if self.access == Access::Full {
+            Some(Decision::FullAccess)
+        } else if tool.len() > MOST_NAME_BYTES {
+            Some(Decision::DefinitionUnknown)
+        } else if self.preset.code_tools.iter().any(|name| is_tool(name)) {
+            Some(Decision::RunsAnyCode)
+        } else {
+            (deletes(tool) == Deletes::Yes).then_some(Decision::NamedLikeDeleting)
+        }
+    }
+
+    fn by_labels(&self, tool: &str, labels: &Labels) -> Decision {
+        let is_known_to_read = self.preset.reading_prefixes.iter().any(|prefix| tool.starts_with(prefix));
+        // The specification gives `destructiveHint` a meaning only for tools that are not read-only.
+        if labels.read_only_hint == Some(true) {
+            Decision::OnlyReads
+        } else if labels.destructive_hint == Some(true) {
+            Decision::MarkedDestructive
+        } else if deletes(tool) == Deletes::Probably {
+            Decision::NamedLikeDeleting
+        } else if is_known_to_read && labels.read_only_hint.is_none() {
+            Decision::OnlyReads
+        } else if self.access == Access::ReadOnly {
+            Decision::MayChangeThings
+        } else {
+            Decision::NoSignOfDeleting
+        }
+    }
+}
+
+fn labels_in(definition: &[u8]) -> Option<Labels> {
+    #[derive(Deserialize)]
+    struct Definition {
+        annotations: Option<Labels>,
+    }
+
+    serde_json::from_slice::<Definition>(definition).ok().map(|tool| tool.annotations.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decision::*;
+    use super::*;
+
+    const PLAIN: Option<&[u8]> = Some(b"{}");
+    const READS: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":true,"destructiveHint":true}}"#);
+    const WRITES: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":false}}"#);
+    const DESTROYS: Option<&[u8]> = Some(br#"{"annotations":{"destructiveHint":true}}"#);
+
+    fn indigo(access: Access) -> Connection {
+        let mut connection = Connection::unresolved(Some("indigo"));
+        connection.saved.access = access;
+        connection
+    }
+
+    #[test]
+    fn each_level_goes_by_labels_names_and_the_preset() {
+        for (tool, definition, read_only, no_deletes) in [
+            ("look", READS, OnlyReads, OnlyReads),
+            ("trash_size", READS, OnlyReads, OnlyReads),
+            ("get_devices", PLAIN, OnlyReads, OnlyReads),
+            ("get_ready", WRITES, MayChangeThings, NoSignOfDeleting),
+            ("move", PLAIN, MayChangeThings, NoSignOfDeleting),
+            ("get_rid", DESTROYS, MarkedDestructive, MarkedDestructive),
+            ("drop_table", PLAIN, NamedLikeDeleting, NamedLikeDeleting),
+            ("find_and_delete", READS, NamedLikeDeleting, NamedLikeDeleting),
+            ("run_script", None, RunsAnyCode, RunsAnyCode),
+            ("get_devices", None, DefinitionUnknown, DefinitionUnknown),
+            ("move", Some(br#"{"annotations":{"destructiveHint":"yes"}}"#), DefinitionUnknown, DefinitionUnknown),
+        ] {
+            let under = |access| Rules::of(&indigo(access)).decide(tool, definition);
+            assert_eq!(
+                [Access::ReadOnly, Access::NoDeletes, Access::Full].map(under),
+                [read_only, no_deletes, FullAccess]
+            );
+        }
+    }
+
+    #[test]
+    fn an_exception_beats_the_level_and_needs_no_definition() {
+        let mut connection = indigo(Access::ReadOnly);
+        connection.saved.allow_tools = vec!["delete_draft".into(), "both".into()];
+        connection.saved.deny_tools = vec!["get_keys".into(), "both".into()];
+        let rules = Rules::of(&connection);
+        assert_eq!(rules.decide("delete_draft", None), SwitchedOn);
+        assert_eq!(rules.decide("Delete_draft", None), NamedLikeDeleting);
+        assert_eq!(["get_keys", " GET_keys", "both"].map(|tool| rules.decide(tool, READS)), [SwitchedOff; 3]);
+        assert!(!rules.needs_definition("get_keys") && rules.needs_definition("get_devices"));
+    }
+
+    #[test]
+    fn switching_a_tool_back_leaves_no_exception() {
+        let Connection { mut saved, preset, .. } = indigo(Access::ReadOnly);
+        let before = saved.clone();
+        switch_tool(&mut saved, preset, "move", PLAIN, true);
+        switch_tool(&mut saved, preset, "look", READS, false);
+        assert_eq!((&saved.allow_tools[..], &saved.deny_tools[..]), (&["move".into()][..], &["look".into()][..]));
+        switch_tool(&mut saved, preset, "move", PLAIN, false);
+        switch_tool(&mut saved, preset, "look", READS, true);
+        assert_eq!(saved, before);
+    }
+
+    #[test]
+    fn a_refusal_suggests_a_command_that_is_safe_to_paste() {
+        let step = |tool| Rules::of(&indigo(Access::ReadOnly)).check(tool, PLAIN).unwrap_err().next_step;
+        assert!(step("move").contains("`footbridge set indigo --allow-tool move`"));
+        assert!(step("a;reboot").contains("`footbridge set indigo --allow-tool TOOL`"));
+    }
+}

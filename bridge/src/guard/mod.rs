@@ -1,0 +1,14 @@
+//! What the user lets Claude do, and what is kept out of the record of it.
+
+pub mod access;
+pub mod rate;
+pub mod redact;
+mod words;
+
+/// Where a guard is changed, for the end of a refusal. `flag` is what `footbridge set` takes.
+fn where_to_change(connection: Option<&str>, flag: &str) -> String {
+    match connection {
+        Some(name) => format!("under Permissions in Footbridge, or with `footbridge set {name} {flag}`"),
+        None => "under Permissions in Footbridge".to_owned(),
+    }
+}

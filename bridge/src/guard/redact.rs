@@ -1,0 +1,208 @@
+//! A short summary of a call's arguments, without its secrets.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::words::names_a_secret;
+use crate::connection::token::Token;
+use crate::system::text::excerpt;
+
+const HIDDEN: &str = "[redacted]";
+const MOST_VALUE_CHARACTERS: usize = 80;
+const MOST_SUMMARY_CHARACTERS: usize = 300;
+/// This much of a token's start gives it away, so one that was cut short is still hidden.
+const TELLTALE_BYTES: usize = 8;
+
+/// One line such as `room: "hall", password: [redacted]`. `json` may be only the start of the arguments.
+pub fn summarize(json: &[u8], token: Option<&Token>) -> String {
+    // The quote closes a text that was cut; after whole arguments it is never read.
+    let json = format!("{}\"", String::from_utf8_lossy(json));
+    let mut summary = Summary { line: String::new(), token, names_secret: false };
+    if (&mut summary).deserialize(&mut serde_json::Deserializer::from_str(&json)).is_err() {
+        summary.line.push('…');
+    }
+    let line = summary.line.strip_prefix('{').map_or(&*summary.line, |rest| rest.strip_suffix('}').unwrap_or(rest));
+    excerpt(line, MOST_SUMMARY_CHARACTERS)
+}
+
+/// The start of a text on one line, without the token.
+pub fn without_token(text: &str, token: Option<&Token>, most_characters: usize) -> String {
+    let Some(token) = token.map(Token::expose) else { return excerpt(text, most_characters) };
+    let in_address: String = url::form_urlencoded::byte_serialize(token.as_bytes()).collect();
+    // Hidden on both sides of the tidying, which could split a token or join one.
+    let tidy = excerpt(&hide(text, token), usize::MAX);
+    excerpt(&hide(&hide(&tidy, token), &in_address), most_characters)
+}
+
+/// `secret` is ASCII and not empty, as every token is.
+fn hide(mut text: &str, secret: &str) -> String {
+    let mut kept = String::new();
+    while let Some(start) = text.find(&secret[..secret.len().min(TELLTALE_BYTES)]) {
+        let length = text[start..].bytes().zip(secret.bytes()).take_while(|(ours, its)| ours == its).count();
+        kept.extend([&text[..start], HIDDEN]);
+        text = &text[start + length..];
+    }
+    kept + text
+}
+
+/// Where a text starts to give a secret of its own: after `password=`, `"apiKey":`, `Bearer` or `https://ada:`.
+fn start_of_secret(text: &str) -> Option<usize> {
+    text.match_indices([':', '=', ' ']).find_map(|(at, sign)| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let label = before.trim_end_matches(['"', '\'', '\\', ' ']);
+        let name = label.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').next()?;
+        let is_secret = match sign {
+            " " => name.eq_ignore_ascii_case("bearer") || (name.starts_with("--") && names_a_secret(name)),
+            _ => names_a_secret(name) || (before.contains("://") && after.split(['/', ' ']).next()?.contains('@')),
+        };
+        is_secret.then_some(at + 1)
+    })
+}
+
+/// Writes values as they are parsed, so that what came before a cut is kept.
+struct Summary<'a> {
+    line: String,
+    token: Option<&'a Token>,
+    /// The last text was a secret's name, as in `{"name": "api_key", "value": …}`.
+    names_secret: bool,
+}
+
+impl Summary<'_> {
+    fn write<E>(&mut self, value: impl fmt::Display) -> Result<(), E> {
+        self.line += &without_token(&value.to_string(), self.token, MOST_VALUE_CHARACTERS);
+        Ok(())
+    }
+
+    fn check_room<E: de::Error>(&self) -> Result<(), E> {
+        if self.line.len() > 4 * MOST_SUMMARY_CHARACTERS { Err(E::custom("the summary is full")) } else { Ok(()) }
+    }
+
+    fn close(&mut self, bracket: char) {
+        self.line.truncate(self.line.strip_suffix(", ").map_or(self.line.len(), str::len));
+        self.line.push(bracket);
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Summary<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.check_room()?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Summary<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.write("null")
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
+        self.write(format_args!("{value:?}"))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        // Searched further than is shown, for the `@` that ends a long password in an address.
+        let text = without_token(text, self.token, 4 * MOST_VALUE_CHARACTERS);
+        self.names_secret |= !text.contains(' ') && names_a_secret(&text);
+        let shown = start_of_secret(&text).map_or_else(|| text.clone(), |start| format!("{}{HIDDEN}", &text[..start]));
+        self.line.extend(["\"", &excerpt(&shown, MOST_VALUE_CHARACTERS), "\""]);
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.line.push('[');
+        while items.next_element_seed(&mut *self)?.is_some() {
+            self.line += ", ";
+        }
+        self.close(']');
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        self.line.push('{');
+        while let Some(name) = fields.next_key::<String>()? {
+            self.check_room()?;
+            self.write(&name)?;
+            self.line += ": ";
+            if names_a_secret(&name) || (self.names_secret && name.eq_ignore_ascii_case("value")) {
+                self.line += HIDDEN;
+                fields.next_value::<IgnoredAny>()?;
+            } else {
+                fields.next_value_seed(&mut *self)?;
+            }
+            self.line += ", ";
+        }
+        self.names_secret = false;
+        self.close('}');
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TOKEN: &str = "k9+Zq/7w-41b07c55e2";
+
+    fn summary(json: &str) -> String {
+        summarize(json.as_bytes(), Some(&Token::parse(TOKEN).unwrap()))
+    }
+
+    #[test]
+    fn arguments_read_as_one_short_line() {
+        assert_eq!(
+            summary(r#"{"room":"a\nb","at":[1,-2.5,null],"o":{"on":true}}"#),
+            r#"room: "a b", at: [1, -2.5, null], o: {on: true}"#
+        );
+        assert_eq!(summary("{}"), "");
+        assert_eq!(summary(r#"{"code":"print(1"#), r#"code: "print(1", …"#);
+        assert_eq!(summary(&format!("[{}1]", "1,".repeat(5000))).chars().count(), MOST_SUMMARY_CHARACTERS + 1);
+    }
+
+    #[test]
+    fn secrets_are_hidden_wherever_they_stand() {
+        for (json, expected) in [
+            (r#"{"pass\u0077ord":"x","a":[{"apiKey":{"b":1}}]}"#, "password: [redacted], a: [{apiKey: [redacted]}]"),
+            (r#"{"k9+Zq/7w-41b07c55e2":"is \u006b9+Zq\/7w-41b07c55e2!"}"#, r#"[redacted]: "is [redacted]!""#),
+            (r#"{"url":"/?t=k9%2BZq%2F7w-41b07c55e2"}"#, r#"url: "/?t=[redacted]""#),
+            (r#"{"name":"wifi_password","value":"x"}"#, r#"name: "wifi_password", value: [redacted]"#),
+            (r#"{"body":"{\"pin\": 1234}"}"#, r#"body: "{"pin":[redacted]""#),
+            (r#"{"url":"https://ada:x@host/"}"#, r#"url: "https://ada:[redacted]""#),
+            (r#"{"run":"login --password x"}"#, r#"run: "login --password [redacted]""#),
+            (r#"{"url":"https://host:80/a@b"}"#, r#"url: "https://host:80/a@b""#),
+        ] {
+            assert_eq!(summary(json), expected);
+        }
+    }
+
+    #[test]
+    fn no_cut_shows_a_secret() {
+        for padding in [0, 70, 310] {
+            let json = format!(r#"{{"note":"{}{TOKEN}","password":"hunter2","é":1}}"#, "é".repeat(padding));
+            for cut in 0..json.len() {
+                let line = summarize(&json.as_bytes()[..cut], Some(&Token::parse(TOKEN).unwrap()));
+                assert!(!line.contains(&TOKEN[..TELLTALE_BYTES]) && !line.contains("hu"), "{line}");
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What a name suggests: that a tool deletes, or that a field holds a secret.
+
+use heck::ToSnakeCase;
+
+/// No innocent word holds one of these, so they count inside run-together names too.
+const DELETES_ANYWHERE: [&str; 4] = ["delete", "remove", "destroy", "purge"];
+/// These hide in innocent words ("swipe", "cameraselect"), so they count only at a word's start.
+const DELETES_AT_START: [&str; 6] = ["erase", "wipe", "unlink", "uninstall", "rmdir", "rmtree"];
+/// Words that hold one of the above and do not delete.
+const LOOKALIKES: [&str; 8] =
+    ["undelete", "unremove", "destroyer", "eraser", "wiper", "premove", "unlinked", "uninstalled"];
+const PAST_TENSES: [&str; 6] = ["deleted", "removed", "destroyed", "purged", "erased", "wiped"];
+/// Whole words that often mean deleting, and sometimes name a thing to look at.
+const MAY_DELETE: [&str; 17] = [
+    "clear", "del", "deleting", "deletion", "discard", "drop", "expunge", "forget", "nuke", "prune", "removal",
+    "removing", "reset", "rm", "shred", "trash", "truncate",
+];
+/// What follows one of those in a run-together name, as in "droptable" but not "dropdown".
+const THINGS: [&str; 12] =
+    ["all", "cache", "data", "database", "db", "file", "history", "index", "item", "key", "log", "table"];
+const READS: [&str; 11] = ["count", "describe", "find", "get", "has", "is", "list", "query", "read", "search", "show"];
+const JOINS: [&str; 3] = ["and", "or", "then"];
+
+const SECRET_ANYWHERE: [&str; 11] = [
+    "apikey",
+    "authorization",
+    "cookie",
+    "credential",
+    "passcode",
+    "passphrase",
+    "passwd",
+    "password",
+    "privatekey",
+    "secret",
+    "token",
+];
+const SECRET_WORDS: [&str; 13] =
+    ["auth", "bearer", "creds", "cvv", "jwt", "keys", "otp", "pass", "pin", "pincode", "psk", "pw", "pwd"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deletes {
+    No,
+    /// Unless the app marks the tool as only reading.
+    Probably,
+    Yes,
+}
+
+pub fn deletes(tool: &str) -> Deletes {
+    let snake = tool.to_snake_case();
+    let words: Vec<&str> = snake.split(is_separator).filter(|word| !word.is_empty()).collect();
+    // "DeLeTe" falls apart at its capitals, so the name is also read as if it had none.
+    let lowercase = tool.to_lowercase();
+    let odd_case = lowercase.split(is_separator).any(|word| DELETES_ANYWHERE.contains(&word));
+    if odd_case || words.iter().any(|word| is_deleting(word)) {
+        return Deletes::Yes;
+    }
+    let Some(suspect) = words.iter().position(|word| may_be_deleting(word)) else { return Deletes::No };
+    // "list_trash" looks at a thing; "find_and_trash" does two.
+    let only_looks =
+        words[..suspect].iter().any(|word| READS.contains(word)) && !words.iter().any(|word| JOINS.contains(word));
+    if only_looks { Deletes::No } else { Deletes::Probably }
+}
+
+pub fn names_a_secret(field: &str) -> bool {
+    let snake = field.to_snake_case();
+    let joined = snake.replace('_', "");
+    SECRET_ANYWHERE.iter().any(|secret| joined.contains(secret))
+        || snake.split(is_separator).any(|word| word.ends_with("key") || SECRET_WORDS.contains(&word))
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_alphabetic()
+}
+
+fn is_deleting(word: &str) -> bool {
+    let word = LOOKALIKES.iter().find_map(|innocent| word.strip_prefix(innocent)).unwrap_or(word);
+    !PAST_TENSES.iter().any(|past| word.ends_with(past))
+        && (DELETES_ANYWHERE.iter().any(|verb| word.contains(verb))
+            || DELETES_AT_START.iter().any(|verb| word.starts_with(verb)))
+}
+
+fn may_be_deleting(word: &str) -> bool {
+    let is_thing = |rest: &str| rest.is_empty() || THINGS.contains(&rest.strip_suffix('s').unwrap_or(rest));
+    PAST_TENSES.contains(&word) || MAY_DELETE.iter().filter_map(|verb| word.strip_prefix(verb)).any(is_thing)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(expected: Deletes, names: &str) {
+        names.split_whitespace().for_each(|name| assert_eq!(deletes(name), expected, "{name}"));
+    }
+
+    #[test]
+    fn a_word_for_deleting_counts_however_the_name_is_written() {
+        check(
+            Deletes::Yes,
+            "delete device_delete deleteDevice fs.remove files/Remove-All DELETEALL bulkdelete deletedevice DeLeTe \
+             HTTPDelete delete2 get_and_delete removeuser erasedisk wipe purge_cache uninstallPlugin undelete_or_remove",
+        );
+        check(Deletes::Probably, "rm fs.del dropTable droptable clearlogs empty_trash find_and_trash mark_deleted");
+    }
+
+    #[test]
+    fn innocent_names_do_not_count() {
+        check(
+            Deletes::No,
+            "move model delay deliver remote_control swipe swiped wiper_on eraser_size cameraselect dropdown backdrop \
+             nuclear clearance preset alarm format undelete list_deleted getRemovedItems mail.list_trash get_drop_rate",
+        );
+    }
+
+    #[test]
+    fn fields_named_like_passwords_or_keys_are_secret() {
+        for field in ["password", "newPassword", "X-Api-Key", "APIKEY", "sshkey", "key", "pass_word", "door_pin2"] {
+            assert!(names_a_secret(field), "{field}");
+        }
+        for field in ["author", "keyword", "passenger", "spin", "room", "keyboard"] {
+            assert!(!names_a_secret(field), "{field}");
+        }
+    }
+}
