@@ -2,8 +2,11 @@
 //!
 //! The supported interface is the `footbridge` command line. `docs/architecture.md` has the code map.
 
+mod bundle;
 mod cli;
+mod clients;
 mod connection;
+mod doctor;
 mod guard;
 mod problem;
 mod store;
@@ -15,6 +18,11 @@ pub use cli::run;
 /// What the tray app shares with the bridge. The two are released together; this is no interface for other programs.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::bundle::write_bundle;
+    pub use crate::clients::{
+        Action, CLIENTS, Client, ClientStatus, DIRECT_MODE_GIVES_UP, EntryStatus, FileChange, Install, Plan, Scope,
+        Scopes, Setup, SetupState, Uninstall,
+    };
     pub use crate::connection::address::{is_local, masked, parse_address};
     pub use crate::connection::discovery::{Discovered, Published, discover_apps};
     pub use crate::connection::local_secret::find_local_secret;
@@ -22,6 +30,7 @@ pub mod internal {
     pub use crate::connection::preset::{PRESETS, Preset, TokenNeed};
     pub use crate::connection::token::Token;
     pub use crate::connection::{Connection, Finder, Location, Overrides, Source, TokenSource};
+    pub use crate::doctor::{Link, Step, Verdict};
     pub use crate::guard::access::{Decision, Rules, switch_tool};
     pub use crate::problem::{Problem, ProblemKind};
     pub use crate::store::activity::{

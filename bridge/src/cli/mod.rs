@@ -2,12 +2,16 @@
 
 mod activity;
 mod add;
+mod bundle;
 mod changes;
 mod guards;
+mod headers;
+mod install;
 mod remove;
 mod set;
 mod status;
 mod token;
+mod uninstall;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -41,6 +45,14 @@ enum Command {
     Set(set::Args),
     /// Delete a connection, with its token and its entries in clients
     Remove(remove::Args),
+    /// Set Claude Code, or another client, up to use a connection
+    Install(install::Args),
+    /// Take a connection out of a client's files
+    Uninstall(install::Args),
+    /// Write a Claude Desktop extension for a connection
+    Bundle(bundle::Args),
+    /// Print a connection's Authorization header as JSON, for Claude Code's direct mode
+    Headers(headers::Args),
     /// Show every connection in a line
     Status,
     /// Show the recent calls to an app
@@ -69,6 +81,10 @@ pub fn run() -> i32 {
         Command::Add(args) => add::run(&context, args),
         Command::Set(args) => set::run(&context, args),
         Command::Remove(args) => remove::run(&context, args),
+        Command::Install(args) => install::run(&context, args),
+        Command::Uninstall(args) => uninstall::run(&context, args),
+        Command::Bundle(args) => bundle::run(&context, args),
+        Command::Headers(args) => headers::run(&context, args),
         Command::Status => status::run(&context),
         Command::Activity(args) => activity::run(&context, args),
         Command::Token(command) => token::run(&context, command),

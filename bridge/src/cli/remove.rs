@@ -1,4 +1,5 @@
 use super::{Context, Outcome, token};
+use crate::clients::{Scopes, Setup, Uninstall};
 use crate::store::activity;
 use crate::store::settings::Settings;
 
@@ -11,10 +12,12 @@ pub struct Args {
 pub fn run(context: &Context, Args { name }: Args) -> Outcome {
     // The settings go last: while they are there, a removal that failed half-way can be run again.
     let saved = Settings::load(&context.home)?.connection_mut(&name)?.clone();
+    let everywhere = Uninstall { name: name.clone(), client: None, scopes: Scopes::All, force: false };
+    let entries = Setup::new(&context.environment).uninstall(&everywhere)?;
     if saved.token_saved_at.is_some() {
         token::clear(context, &name)?;
     }
     activity::forget(&context.home, &name)?;
     Settings::update(&context.home, |settings| Ok(settings.connections.remove(&name)))?;
-    context.done(format!("Removed {name}."))
+    context.done([vec![format!("Removed {name}.")], entries.notes, entries.after].concat().join(" "))
 }

@@ -1,6 +1,7 @@
 //! The one failure type. Claude, the command line, the tray and the window all show its words.
 
 mod app;
+mod clients;
 mod setup;
 
 use std::fmt;
@@ -21,6 +22,10 @@ pub enum ProblemKind {
     SettingsNewer,
     FileUnreadable,
     FileUnwritable,
+    ClientFileBroken,
+    EntryTaken,
+    NeedsRepair,
+    NotSetUp,
     DiscoveryFileUnreadable,
     TokenNotLocal,
     BadToken,

@@ -1,0 +1,25 @@
+use super::install::this_program;
+use super::{Context, Outcome, print_json, say};
+use crate::bundle::write_bundle;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A saved connection or a preset
+    name: String,
+    /// Where to write it [default: NAME.mcpb]
+    #[arg(short, long, value_name = "FILE.mcpb")]
+    output: Option<String>,
+}
+
+pub fn run(context: &Context, Args { name, output }: Args) -> Outcome {
+    let output = context.environment.typed_path(&output.unwrap_or_else(|| format!("{name}.mcpb")));
+    let notes = write_bundle(&name, &context.environment, &this_program()?, &output)?;
+    let path = output.display().to_string();
+    let message = format!("Wrote {path}.");
+    if context.json {
+        print_json(&serde_json::json!({ "message": message, "path": path, "notes": notes }));
+    } else {
+        [message].iter().chain(&notes).for_each(say);
+    }
+    Ok(0)
+}

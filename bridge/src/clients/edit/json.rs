@@ -1,0 +1,237 @@
+//! Entries and lists in JSON, with or without comments.
+//!
+//! The parser says where things are and `splice` changes the text there. The parser's own editor is not used, because
+//! it tidies the space around a change, and so could not give a file its bytes back.
+
+use std::ops::Range;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{ParseOptions, ast, parse_to_ast};
+use serde_json::{Value, json};
+
+use super::splice::{self, Container, Item};
+use super::{Flaw, Syntax, Traces, line_end_of};
+
+const ROOT: &str = "";
+const ANY: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Object,
+    List,
+}
+
+/// What is under a key.
+enum Slot {
+    Absent,
+    Null(Range<usize>),
+    Filled(Container),
+}
+
+pub fn check(text: &str, syntax: Syntax) -> Result<(), Flaw> {
+    let has_root = with_root(text, syntax, |root| Ok(root.is_some()))?;
+    if has_root && syntax == Syntax::Json {
+        // Stricter than the parser above about what may stand in strings and between values.
+        serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| {
+            let why = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+            Flaw { line: error.line(), why }
+        })?;
+    }
+    Ok(())
+}
+
+pub fn setting(text: &str, key: &str) -> Result<Option<Value>, Flaw> {
+    with_root(text, ANY, |root| Ok(root.and_then(|root| member(root, key)).map(|value| value.clone().into())))
+}
+
+pub fn entry(text: &str, key: &str, name: &str) -> Result<Option<Value>, Flaw> {
+    let Some((container, index)) = find(text, key, Shape::Object, name)? else { return Ok(None) };
+    setting(&format!("{{\"entry\":{}}}", &text[container.items[index].value.clone()]), "entry")
+}
+
+pub fn put_entry(
+    text: &mut String,
+    traces: &mut Traces,
+    key: &str,
+    name: &str,
+    entry: &Value,
+    displaces: bool,
+) -> Result<(), Flaw> {
+    let container = make_room(text, traces, key, Shape::Object)?;
+    match container.position(name).map(|index| &container.items[index]) {
+        Some(item) => {
+            if displaces {
+                traces.keep(key, name, &text[item.value.clone()]);
+            }
+            splice::replace_value(text, item, entry);
+        }
+        None => {
+            traces.take(key, name);
+            splice::append(text, &container, Some(name), entry);
+        }
+    }
+    Ok(())
+}
+
+pub fn remove_entry(
+    text: &mut String,
+    traces: &mut Traces,
+    key: &str,
+    name: &str,
+    displaced: Option<&str>,
+) -> Result<(), Flaw> {
+    let Some(displaced) = displaced else { return remove(text, traces, key, Shape::Object, name) };
+    if let Some((container, index)) = find(text, key, Shape::Object, name)? {
+        text.replace_range(container.items[index].value.clone(), displaced);
+    }
+    Ok(())
+}
+
+pub fn lists(text: &str, key: &str, name: &str) -> Result<bool, Flaw> {
+    Ok(find(text, key, Shape::List, name)?.is_some())
+}
+
+pub fn add_to_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), Flaw> {
+    let list = make_room(text, traces, key, Shape::List)?;
+    splice::append(text, &list, None, &name.into());
+    Ok(())
+}
+
+pub fn remove_from_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), Flaw> {
+    remove(text, traces, key, Shape::List, name)
+}
+
+/// The container under `key`, made if need be. What its first item will displace goes into the traces.
+fn make_room(text: &mut String, traces: &mut Traces, key: &str, shape: Shape) -> Result<Container, Flaw> {
+    let empty = if shape == Shape::List { json!([]) } else { json!({}) };
+    let former = match slot(text, key, shape)? {
+        Slot::Filled(container) => {
+            if container.is_blank(text) {
+                traces.former.insert(key.to_owned(), Some(text[container.range.clone()].to_owned()));
+            }
+            return Ok(container);
+        }
+        Slot::Null(range) => {
+            text.replace_range(range, &empty.to_string());
+            Some("null".to_owned())
+        }
+        Slot::Absent if key == ROOT => {
+            traces.blank = Some(text.clone());
+            *text = with_empty_root(text);
+            Some(empty.to_string())
+        }
+        Slot::Absent => {
+            let root = make_room(text, traces, ROOT, Shape::Object)?;
+            splice::append(text, &root, Some(key), &empty);
+            None
+        }
+    };
+    traces.former.insert(key.to_owned(), former);
+    match slot(text, key, shape)? {
+        Slot::Filled(container) => Ok(container),
+        _ => Err(Flaw::at(text, 0, format!("\"{key}\" cannot be added to it"))),
+    }
+}
+
+/// Removes an item, and then whatever was made only to hold it.
+fn remove(text: &mut String, traces: &mut Traces, key: &str, shape: Shape, name: &str) -> Result<(), Flaw> {
+    let Some((container, index)) = find(text, key, shape, name)? else { return Ok(()) };
+    splice::remove(text, &container, index);
+    if let Slot::Filled(container) = slot(text, key, shape)?
+        && container.is_blank(text)
+    {
+        match traces.former.remove(key) {
+            Some(Some(former)) => text.replace_range(container.range, &former),
+            Some(None) => remove(text, traces, ROOT, Shape::Object, key)?,
+            None => {}
+        }
+    }
+    if let Some(blank) = traces.blank.take_if(|blank| with_empty_root(blank) == *text) {
+        *text = blank;
+    }
+    Ok(())
+}
+
+fn with_empty_root(blank: &str) -> String {
+    let line_end = line_end_of(blank);
+    let gap = if blank.is_empty() || blank.ends_with(line_end) { "" } else { line_end };
+    format!("{blank}{gap}{{}}{line_end}")
+}
+
+fn find(text: &str, key: &str, shape: Shape, name: &str) -> Result<Option<(Container, usize)>, Flaw> {
+    Ok(match slot(text, key, shape)? {
+        Slot::Filled(container) => container.position(name).map(|index| (container, index)),
+        _ => None,
+    })
+}
+
+fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, Flaw> {
+    let object = |object: &ast::Object| {
+        let items = object.properties.iter().map(|property| Item {
+            name: Some(property.name.as_str().to_owned()),
+            range: range(property),
+            value: range(&property.value),
+        });
+        Slot::Filled(Container { range: range(object), items: items.collect() })
+    };
+    with_root(text, ANY, |root| {
+        let Some(root) = root else { return Ok(Slot::Absent) };
+        match (member(root, key), shape) {
+            _ if key == ROOT => Ok(object(root)),
+            (None, _) => Ok(Slot::Absent),
+            (Some(ast::Value::NullKeyword(null)), _) => Ok(Slot::Null(range(null))),
+            (Some(ast::Value::Object(found)), Shape::Object) => Ok(object(found)),
+            (Some(ast::Value::Array(list)), Shape::List) => {
+                let items = list.elements.iter().map(|element| Item {
+                    name: element.as_string_lit().map(|string| string.value.to_string()),
+                    range: range(element),
+                    value: range(element),
+                });
+                Ok(Slot::Filled(Container { range: range(list), items: items.collect() }))
+            }
+            (Some(other), _) => {
+                let wanted = if shape == Shape::List { "a list, in [ ]" } else { "an object, in { }" };
+                Err(Flaw::at(text, other.start(), format!("\"{key}\" must be {wanted}")))
+            }
+        }
+    })
+}
+
+fn with_root<T>(
+    text: &str,
+    syntax: Syntax,
+    read: impl FnOnce(Option<&ast::Object>) -> Result<T, Flaw>,
+) -> Result<T, Flaw> {
+    let options = ParseOptions {
+        allow_comments: syntax != Syntax::Json,
+        allow_trailing_commas: syntax == ANY,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    // JavaScript writes half an emoji where it cuts a string short, and the parser refuses that. Offsets stay the same.
+    let readable = text.replace("\\ud", "\\u0").replace("\\uD", "\\u0");
+    let parsed = parse_to_ast(&readable, &Default::default(), &options).map_err(|error| {
+        let mut why = error.kind().to_string();
+        why.get_mut(..1).map(str::make_ascii_lowercase);
+        Flaw::at(text, error.range().start, why)
+    })?;
+    match &parsed.value {
+        None => read(None),
+        Some(ast::Value::Object(root)) => read(Some(root)),
+        Some(other) => Err(Flaw::at(text, other.start(), "it must hold one object, in { }")),
+    }
+}
+
+fn member<'a>(object: &'a ast::Object<'a>, key: &str) -> Option<&'a ast::Value<'a>> {
+    object.properties.iter().rfind(|property| property.name.as_str() == key).map(|property| &property.value)
+}
+
+fn range(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}

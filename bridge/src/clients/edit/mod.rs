@@ -1,0 +1,190 @@
+//! Edits to the text of a client's file that leave every other byte alone, and can be undone. Pure.
+
+mod encoding;
+mod json;
+mod splice;
+#[cfg(test)]
+mod tests;
+mod toml;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::encoding::Encoding;
+pub use self::encoding::digest;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    JsonWithComments,
+    JsonWithCommentsAndTrailingCommas,
+    Toml,
+}
+
+/// What a client can read.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    pub syntax: Syntax,
+    pub reads_bom: bool,
+}
+
+/// Why a client could not use its own file.
+#[derive(Debug, PartialEq)]
+pub struct Flaw {
+    pub line: usize,
+    pub why: String,
+}
+
+impl Flaw {
+    fn at(text: &str, offset: usize, why: impl Into<String>) -> Self {
+        let before = text.bytes().take(offset);
+        Self { line: 1 + before.filter(|byte| *byte == b'\n').count(), why: why.into() }
+    }
+}
+
+/// What an edit displaced, which the edited text alone cannot tell.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Traces {
+    /// The former text at `key` or `key/name`; `None` where there was nothing. The root's key is empty.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    former: BTreeMap<String, Option<String>>,
+    /// The whole text, if it held no value at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blank: Option<String>,
+    /// An encoding that the client could not read, with the digest of the text that had it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<(Encoding, String)>,
+}
+
+impl Traces {
+    fn keep(&mut self, key: &str, name: &str, text: &str) {
+        self.former.insert(format!("{key}/{name}"), Some(text.to_owned()));
+    }
+
+    fn take(&mut self, key: &str, name: &str) -> Option<String> {
+        self.former.remove(&format!("{key}/{name}")).flatten()
+    }
+}
+
+pub struct Document {
+    text: String,
+    format: Format,
+    encoding: Encoding,
+    pub traces: Traces,
+}
+
+impl Document {
+    pub fn parse(bytes: &[u8], format: Format, traces: Traces) -> Result<Self, Flaw> {
+        let (text, encoding) = Encoding::decode(bytes)?;
+        let document = Self { text, format, encoding, traces };
+        document.check()?;
+        Ok(document)
+    }
+
+    /// The edited file, which is known to parse.
+    pub fn bytes(&mut self) -> Result<Vec<u8>, Flaw> {
+        self.check()?;
+        // An encoding comes back only with its text: it would make the client lose whatever has been added since.
+        if let Some((encoding, _)) = self.traces.encoding.take_if(|(_, former)| *former == digest(&self.text)) {
+            self.encoding = encoding;
+        }
+        Ok(self.encoding.encode(&self.text))
+    }
+
+    /// The encoding's name, if the client cannot read it.
+    pub fn unreadable_encoding(&self) -> Option<&'static str> {
+        match self.encoding {
+            Encoding::Utf8 => None,
+            Encoding::Utf8Bom => (!self.format.reads_bom).then_some("UTF-8 with a byte order mark"),
+            Encoding::Utf16Le | Encoding::Utf16Be => Some("UTF-16"),
+        }
+    }
+
+    /// Switches to plain UTF-8. Call it before any edit.
+    pub fn make_readable(&mut self) {
+        self.traces.encoding = Some((self.encoding, digest(&self.text)));
+        self.encoding = Encoding::Utf8;
+    }
+
+    /// A member of a JSON file's root.
+    pub fn setting(&self, key: &str) -> Result<Option<Value>, Flaw> {
+        json::setting(&self.text, key)
+    }
+
+    pub fn entry(&self, key: &str, name: &str) -> Result<Option<Value>, Flaw> {
+        match self.format.syntax {
+            Syntax::Toml => toml::entry(&self.text, key, name),
+            _ => json::entry(&self.text, key, name),
+        }
+    }
+
+    /// Adds or updates an entry. If it `displaces` the one there, removing it brings that one back.
+    pub fn put_entry(&mut self, key: &str, name: &str, entry: &Value, displaces: bool) -> Result<(), Flaw> {
+        let put = if self.format.syntax == Syntax::Toml { toml::put_entry } else { json::put_entry };
+        put(&mut self.text, &mut self.traces, key, name, entry, displaces)
+    }
+
+    /// Returns whether a displaced entry came back.
+    pub fn remove_entry(&mut self, key: &str, name: &str) -> Result<bool, Flaw> {
+        let displaced = self.traces.take(key, name);
+        match self.format.syntax {
+            Syntax::Toml => toml::remove_entry(&mut self.text, key, name, displaced.as_deref())?,
+            _ => json::remove_entry(&mut self.text, &mut self.traces, key, name, displaced.as_deref())?,
+        }
+        Ok(displaced.is_some())
+    }
+
+    pub fn lists(&self, key: &str, name: &str) -> Result<bool, Flaw> {
+        json::lists(&self.text, key, name)
+    }
+
+    /// Puts a name on a list or takes it off. Returns whether that changed anything.
+    pub fn set_listed(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, Flaw> {
+        let changes = self.lists(key, name)? != listed;
+        while self.lists(key, name)? != listed {
+            let edit = if listed { json::add_to_list } else { json::remove_from_list };
+            edit(&mut self.text, &mut self.traces, key, name)?;
+        }
+        Ok(changes)
+    }
+
+    /// Notes whether a name is on a list, for `was_listed`.
+    pub fn remember_listing(&mut self, key: &str, name: &str) -> Result<(), Flaw> {
+        self.traces.take(key, name);
+        if self.lists(key, name)? {
+            self.traces.keep(key, name, name);
+        }
+        Ok(())
+    }
+
+    /// Whether the name was on the list when that was last noted. It forgets the note.
+    pub fn was_listed(&mut self, key: &str, name: &str) -> bool {
+        self.traces.take(key, name).is_some()
+    }
+
+    fn check(&self) -> Result<(), Flaw> {
+        match self.format.syntax {
+            Syntax::Toml => toml::check(&self.text),
+            syntax => json::check(&self.text, syntax),
+        }
+    }
+}
+
+/// How an entry reads in a file of this syntax, for a preview.
+pub fn sample(syntax: Syntax, key: &str, name: &str, entry: &Value) -> String {
+    match syntax {
+        Syntax::Toml => toml::with_entry("", key, name, entry).unwrap_or_default().trim().to_owned(),
+        _ => format!("\"{name}\": {entry:#}"),
+    }
+}
+
+fn line_end_of(text: &str) -> &'static str {
+    match text.find(['\r', '\n']).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if !rest.contains('\n') => "\r",
+        _ => "\n",
+    }
+}

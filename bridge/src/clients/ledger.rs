@@ -1,0 +1,87 @@
+//! Footbridge's record of where it has installed, and of what it takes to undo that.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::edit::Traces;
+use super::table::Site;
+use crate::problem::Problem;
+use crate::store::files;
+use crate::store::paths::Home;
+
+const FORMAT_VERSION: u64 = 1;
+const MOST_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// By connection.
+    pub sites: BTreeMap<String, Vec<Site>>,
+    /// By the file's real path.
+    pub files: BTreeMap<String, History>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct History {
+    /// If Footbridge made the file: the file, or the outermost folder that was made for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created: Option<PathBuf>,
+    #[serde(flatten)]
+    pub traces: Traces,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u64,
+    #[serde(flatten)]
+    contents: T,
+}
+
+impl Ledger {
+    /// Held by whoever changes a client's files, this record or the lasting copy.
+    pub fn lock(home: &Home) -> Result<File, Problem> {
+        files::lock(&path(home).with_extension("lock")).map_err(|error| Problem::file_unwritable(&path(home), error))
+    }
+
+    pub fn load(home: &Home) -> Result<Self, Problem> {
+        let path = path(home);
+        let text = files::read_text(&path, MOST_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
+        let Some(text) = text else { return Ok(Self::default()) };
+        let unreadable = |error| Problem::settings_unreadable(&path, error);
+        let stored: Versioned<serde_json::Value> = serde_json::from_str(&text).map_err(unreadable)?;
+        if stored.version > FORMAT_VERSION {
+            return Err(Problem::settings_newer(&path, stored.version));
+        }
+        serde_json::from_value(stored.contents).map_err(unreadable)
+    }
+
+    pub fn save(&self, home: &Home) -> Result<(), Problem> {
+        let text = serde_json::to_vec_pretty(&Versioned { version: FORMAT_VERSION, contents: self });
+        text.map_err(Into::into)
+            .and_then(|text| files::write_private(&path(home), &text))
+            .map_err(|error| Problem::file_unwritable(&path(home), error))
+    }
+
+    pub fn sites_of(&self, name: &str) -> &[Site] {
+        self.sites.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn record(&mut self, name: &str, site: &Site) {
+        if !self.sites_of(name).contains(site) {
+            self.sites.entry(name.to_owned()).or_default().push(site.clone());
+        }
+    }
+
+    pub fn forget(&mut self, name: &str, site: &Site) {
+        self.sites.entry(name.to_owned()).or_default().retain(|recorded| recorded != site);
+        self.sites.retain(|_, sites| !sites.is_empty());
+    }
+}
+
+pub fn path(home: &Home) -> PathBuf {
+    home.data.join("clients.json")
+}
