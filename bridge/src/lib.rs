@@ -9,8 +9,11 @@ mod connection;
 mod doctor;
 mod guard;
 mod problem;
+mod protocol;
+mod relay;
 mod store;
 mod system;
+mod upstream;
 
 #[doc(hidden)]
 pub use cli::run;
@@ -38,6 +41,7 @@ pub mod internal {
     };
     pub use crate::store::paths::Home;
     pub use crate::store::presence::clients_using;
+    pub use crate::store::remembered::{remembered_tools, remembered_tools_file};
     pub use crate::store::settings::{Access, ConnectionSettings, Settings};
     pub use crate::system::environment::{Environment, Platform};
     pub use crate::system::text::printable;

@@ -8,9 +8,11 @@ mod guards;
 mod headers;
 mod install;
 mod remove;
+mod serve;
 mod set;
 mod status;
 mod token;
+mod trust;
 mod uninstall;
 
 use std::fmt::Display;
@@ -39,6 +41,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Be the bridge: MCP on standard input and output, the app on the other side
+    Serve(serve::Args),
     /// Save a connection to an app
     Add(add::Args),
     /// Change a connection; an empty value clears a setting
@@ -60,6 +64,8 @@ enum Command {
     /// Keep an app's access token in the keychain
     #[command(subcommand)]
     Token(token::Command),
+    /// Show a self-signed certificate's fingerprint and pin it for one connection
+    Trust(trust::Args),
 }
 
 /// What every command works with.
@@ -78,6 +84,8 @@ pub fn run() -> i32 {
     let environment = Environment::current();
     let context = Context { home: Home::of(&environment), environment, json: cli.json };
     let outcome = match cli.command {
+        Command::Serve(args) => serve::run(&context, args),
+        Command::Trust(args) => trust::run(&context, args),
         Command::Add(args) => add::run(&context, args),
         Command::Set(args) => set::run(&context, args),
         Command::Remove(args) => remove::run(&context, args),

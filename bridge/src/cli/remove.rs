@@ -18,6 +18,7 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
         token::clear(context, &name)?;
     }
     activity::forget(&context.home, &name)?;
+    crate::store::remembered::forget(&context.home, &name);
     Settings::update(&context.home, |settings| Ok(settings.connections.remove(&name)))?;
     context.done([vec![format!("Removed {name}.")], entries.notes, entries.after].concat().join(" "))
 }

@@ -142,6 +142,10 @@ impl Connection {
         self.token_variable.as_ref().map(|(name, _)| name.as_str())
     }
 
+    pub(crate) fn token_from_variable(&self) -> Option<Token> {
+        self.token_variable.as_ref()?.1.clone().ok()
+    }
+
     pub fn how_to_start(&self) -> String {
         let app = if self.title() == preset::GENERIC.title { "the app" } else { self.title() };
         self.preset.how_to_start.replace("{app}", app)

@@ -41,7 +41,7 @@ impl Problem {
         let title = app.title();
         Self::new(
             ProblemKind::NotAnswering,
-            format!("{title} is running at {address} but does not answer."),
+            format!("{title} does not answer at {address}."),
             format!("See whether {title} is busy or waiting on a dialog, then try again. If not, restart it."),
         )
     }
@@ -134,6 +134,15 @@ impl Problem {
             ProblemKind::TooLarge,
             format!("The answer from {} is too large to pass on: it is {limit}.", app.title()),
             "The request itself may have run. Ask for less at a time.",
+        )
+    }
+
+    pub(crate) fn unusable_tool(app: &Connection, tool: &str, why: impl Display) -> Self {
+        let title = app.title();
+        Self::new(
+            ProblemKind::UnexpectedReply,
+            format!("The tool \"{tool}\" of {title} cannot be used: {why}."),
+            format!("Update {title}, or tell its makers."),
         )
     }
 

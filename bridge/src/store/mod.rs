@@ -5,4 +5,6 @@ pub mod files;
 pub mod keychain;
 pub mod paths;
 pub mod presence;
+pub mod remembered;
+pub mod scribe;
 pub mod settings;

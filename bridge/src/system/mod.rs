@@ -1,5 +1,8 @@
 //! What differs from one operating system, or one launch, to the next.
 
 pub mod environment;
+pub mod log;
 pub mod process;
+pub mod random;
+pub mod runtime;
 pub mod text;

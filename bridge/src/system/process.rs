@@ -1,11 +1,32 @@
-//! Whether other processes are still there.
+//! This process and the ones around it.
 
-pub use imp::{Parent, is_alive};
+pub use imp::{Parent, allow_many_open_files, interrupted, is_alive};
 
 #[cfg(unix)]
 mod imp {
     use rustix::io::Errno;
-    use rustix::process::{Pid, getppid, test_kill_process};
+    use rustix::process::{Pid, Resource, Rlimit, getppid, getrlimit, setrlimit, test_kill_process};
+    use tokio::signal::unix::{SignalKind, signal};
+
+    /// Each call in flight holds a socket, and macOS starts programs with room for 256.
+    pub fn allow_many_open_files() {
+        const WANTED: u64 = 4096;
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        if current.is_some_and(|current| current < WANTED) {
+            let _ =
+                setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(WANTED).min(WANTED)), maximum });
+        }
+    }
+
+    /// Takes over the signals that ask a process to stop, from now on, and completes when one comes.
+    pub fn interrupted() -> impl Future<Output = ()> {
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+        let mut signals: Vec<_> = kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect();
+        std::future::poll_fn(move |context| {
+            let has_come = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+            if has_come { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+        })
+    }
 
     pub fn is_alive(pid: u32) -> bool {
         let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
@@ -43,6 +64,16 @@ mod imp {
         CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
     };
     use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_SYNCHRONIZE, WaitForSingleObject};
+
+    /// Windows sets no low limit.
+    pub fn allow_many_open_files() {}
+
+    /// Completes on Ctrl+C.
+    pub async fn interrupted() {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    }
 
     pub fn is_alive(pid: u32) -> bool {
         match open(pid) {

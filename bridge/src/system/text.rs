@@ -30,6 +30,16 @@ pub fn excerpt(text: &str, most_characters: usize) -> String {
     }
 }
 
+/// The words of an HTML error page. Other text is returned as it is.
+pub fn without_markup(page: &str) -> String {
+    if !page.trim_start().starts_with('<') {
+        return page.to_owned();
+    }
+    let is_code = |tag: &str| ["script", "style"].iter().any(|name| tag.to_ascii_lowercase().starts_with(name));
+    let texts = page.split('<').filter_map(|part| part.split_once('>')).filter(|(tag, _)| !is_code(tag));
+    texts.map(|(_, text)| text).collect::<Vec<_>>().join(" ")
+}
+
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }

@@ -1,0 +1,36 @@
+use super::{Context, Outcome, warn};
+use crate::connection::Overrides;
+use crate::problem::ProblemKind;
+use crate::relay::{self, Config};
+use crate::system::{log, runtime};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A saved connection or a preset. Without one, give --endpoint or --discovery-file
+    name: Option<String>,
+    /// The app's address, such as localhost:8080 or a full URL
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    /// A file in which the app publishes its address and token
+    #[arg(long, value_name = "PATH")]
+    discovery_file: Option<String>,
+}
+
+pub fn run(context: &Context, Args { name, endpoint, discovery_file }: Args) -> Outcome {
+    log::start();
+    let config = Config::new(name, Overrides { endpoint, discovery_file }, context.environment.clone());
+    // A bridge that exits shows its user only "failed". One that stays says what is wrong, and recovers when it is mended.
+    let mistake = config.current().and_then(|app| match app.locate() {
+        Err(problem)
+            if matches!(problem.kind, ProblemKind::NoAddress | ProblemKind::BadAddress | ProblemKind::BadToken) =>
+        {
+            Err(problem)
+        }
+        _ => Ok(()),
+    });
+    if let Err(problem) = &mistake {
+        warn(problem);
+    }
+    let has_connected = runtime::block_on(relay::serve(config))?;
+    Ok(i32::from(mistake.is_err() && !has_connected))
+}

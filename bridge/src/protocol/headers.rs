@@ -1,0 +1,175 @@
+//! The headers that mirror a stateless request ("Request Metadata" in the 2026-07-28 Streamable HTTP specification).
+
+use std::fmt;
+
+use base64::Engine;
+use serde_json::Value;
+
+use super::json::Raw;
+use super::request::Request;
+
+const ANNOTATION: &str = "x-mcp-header";
+const LARGEST_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+/// Keywords whose values are data, in which the annotation's name means nothing.
+const DATA_KEYWORDS: [&str; 4] = ["const", "default", "enum", "examples"];
+/// Keywords whose values map names of the author's choosing to schemas.
+const NAMING_KEYWORDS: [&str; 5] = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+
+/// A tool parameter that is mirrored into a header.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mirror {
+    header: String,
+    path: Vec<String>,
+}
+
+/// Why a tool's annotations make the tool unusable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InvalidAnnotation {
+    NotAHeaderName,
+    Repeated,
+    NotAPrimitive,
+    Unreachable,
+}
+
+impl fmt::Display for InvalidAnnotation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fault = match self {
+            Self::NotAHeaderName => "is not a valid header name",
+            Self::Repeated => "names the same header as another",
+            Self::NotAPrimitive => "is on a parameter that is not a string, integer or boolean",
+            Self::Unreachable => "is not on a plain property",
+        };
+        write!(f, "an {ANNOTATION} annotation {fault}")
+    }
+}
+
+pub fn mirrors_of(tool: &Raw) -> Result<Vec<Mirror>, InvalidAnnotation> {
+    let mut mirrors = Vec::new();
+    if memchr::memmem::find(tool.bytes(), ANNOTATION.as_bytes()).is_some()
+        && let Some(schema) = tool.member("inputSchema").and_then(|schema| schema.parse::<Value>())
+    {
+        collect(&schema, Some(Vec::new()), &mut mirrors)?;
+    }
+    Ok(mirrors)
+}
+
+/// `path` is `None` once the way from the root has led through anything but `properties`.
+fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<Mirror>) -> Result<(), InvalidAnnotation> {
+    if let Value::Array(schemas) = schema {
+        return schemas.iter().try_for_each(|schema| collect(schema, None, mirrors));
+    }
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        if keyword == ANNOTATION {
+            let header = value.as_str().filter(|name| is_token(name)).ok_or(InvalidAnnotation::NotAHeaderName)?;
+            let path = path.clone().filter(|path| !path.is_empty()).ok_or(InvalidAnnotation::Unreachable)?;
+            if !is_primitive(&schema["type"]) {
+                return Err(InvalidAnnotation::NotAPrimitive);
+            }
+            if mirrors.iter().any(|mirror| mirror.header.eq_ignore_ascii_case(header)) {
+                return Err(InvalidAnnotation::Repeated);
+            }
+            mirrors.push(Mirror { header: header.to_owned(), path });
+        } else if NAMING_KEYWORDS.contains(&keyword.as_str()) {
+            for (name, schema) in value.as_object().into_iter().flatten() {
+                let path = path.as_ref().filter(|_| keyword == "properties");
+                collect(schema, path.map(|path| path.iter().chain([name]).cloned().collect()), mirrors)?;
+            }
+        } else if !DATA_KEYWORDS.contains(&keyword.as_str()) {
+            collect(value, None, mirrors)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_primitive(kind: &Value) -> bool {
+    match kind {
+        Value::String(kind) => matches!(kind.as_str(), "string" | "integer" | "boolean"),
+        Value::Array(kinds) => {
+            kinds.iter().any(is_primitive) && kinds.iter().all(|kind| kind == "null" || is_primitive(kind))
+        }
+        _ => false,
+    }
+}
+
+fn is_token(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}
+
+/// The names and values of the headers for a request, apart from its version.
+pub fn of_request(request: &Request, mirrors: &[Mirror]) -> Vec<(String, String)> {
+    let mut headers = vec![("mcp-method".to_owned(), encode(&request.method))];
+    let task = request.method.starts_with("tasks/").then(|| request.fields.read::<String>("taskId")).flatten();
+    headers.extend(request.subject.as_ref().or(task.as_ref()).map(|subject| ("mcp-name".to_owned(), encode(subject))));
+    headers.extend(mirrors.iter().filter_map(|mirror| {
+        let arguments = request.fields.get("arguments")?.clone();
+        let value = mirror.path.iter().try_fold(arguments, |value, name| value.member(name))?;
+        Some((format!("mcp-param-{}", mirror.header), encode(&text_of(&value)?)))
+    }));
+    headers
+}
+
+fn text_of(value: &Raw) -> Option<String> {
+    match value.parse()? {
+        Value::String(text) => Some(text),
+        Value::Bool(flag) => Some(flag.to_string()),
+        Value::Number(number) => Some(match number.as_f64() {
+            Some(whole) if whole.fract() == 0.0 && whole.abs() <= LARGEST_SAFE_INTEGER => (whole as i64).to_string(),
+            _ => number.to_string(),
+        }),
+        _ => None,
+    }
+}
+
+fn encode(value: &str) -> String {
+    let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
+    if is_plain && !(value.starts_with("=?base64?") && value.ends_with("?=")) {
+        return value.to_owned();
+    }
+    format!("=?base64?{}?=", base64::engine::general_purpose::STANDARD.encode(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn mirrors(properties: Value) -> Result<Vec<Mirror>, InvalidAnnotation> {
+        mirrors_of(&Raw::of(json!({"name": "t", "inputSchema": {"type": "object", "properties": properties}})))
+    }
+
+    fn annotated(kind: &str, header: &str) -> Value {
+        json!({"type": kind, "x-mcp-header": header})
+    }
+
+    #[test]
+    fn values_that_a_header_cannot_hold_are_wrapped() {
+        assert_eq!(encode("eu west"), "eu west");
+        assert_eq!(encode(" a"), "=?base64?IGE=?=");
+        assert_eq!(encode("a\r\nb"), "=?base64?YQ0KYg==?=");
+        assert_eq!(encode("=?base64?x?="), "=?base64?PT9iYXNlNjQ/eD89?=");
+    }
+
+    #[test]
+    fn nested_values_are_mirrored_and_null_is_left_out() {
+        let nested = json!({"properties": {"n": annotated("integer", "N")}});
+        let mirrors = mirrors(json!({"a": nested, "b": annotated("string", "B")})).unwrap();
+        let params = Raw::of(json!({"name": "t", "arguments": {"a": {"n": 42.0}, "b": null}}));
+        let headers = of_request(&Request::read("tools/call".into(), Some(params)).unwrap(), &mirrors);
+        assert_eq!(headers[1..], [("mcp-name".into(), "t".into()), ("mcp-param-N".into(), "42".into())]);
+    }
+
+    #[test]
+    fn each_broken_rule_is_named() {
+        let string = annotated("string", "A");
+        assert_eq!(mirrors(json!({"a": annotated("string", "A B")})), Err(InvalidAnnotation::NotAHeaderName));
+        assert_eq!(mirrors(json!({"a": annotated("number", "A")})), Err(InvalidAnnotation::NotAPrimitive));
+        assert_eq!(mirrors(json!({"a": string, "b": annotated("string", "a")})), Err(InvalidAnnotation::Repeated));
+        assert_eq!(mirrors(json!({"a": {"anyOf": [string]}})), Err(InvalidAnnotation::Unreachable));
+    }
+
+    #[test]
+    fn a_property_or_an_example_may_bear_the_annotations_name() {
+        assert_eq!(mirrors(json!({"x-mcp-header": {"type": "object", "default": {"x-mcp-header": 1}}})), Ok(vec![]));
+    }
+}

@@ -1,0 +1,159 @@
+//! Who is on each side, and how each is introduced to the other.
+
+use super::era::{Era, HANDSHAKE_VERSIONS, STATELESS_VERSION, all_versions, meta};
+use super::json::{Object, Raw};
+use super::lists::List;
+use super::request::Request;
+
+const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
+/// The client, as the bridge presents it to the app.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Client {
+    pub era: Era,
+    /// The version to offer in a handshake.
+    pub handshake_version: &'static str,
+    pub info: Raw,
+    pub capabilities: Object,
+}
+
+impl Default for Client {
+    /// The bridge speaking for itself.
+    fn default() -> Self {
+        Self {
+            era: Era::Handshake,
+            handshake_version: HANDSHAKE_VERSIONS[0],
+            info: implementation("footbridge"),
+            capabilities: Object::default(),
+        }
+    }
+}
+
+impl Client {
+    /// The sender of `initialize`, or of any stateless request.
+    pub fn of(request: &Request) -> Self {
+        let (info, capabilities) = match request.era {
+            Era::Handshake => (request.fields.get("clientInfo"), request.fields.child("capabilities")),
+            Era::Stateless => (request.meta.get(meta::CLIENT_INFO), request.meta.child(meta::CAPABILITIES)),
+        };
+        let asked = request.fields.read::<String>("protocolVersion");
+        let version = HANDSHAKE_VERSIONS.into_iter().find(|version| asked.as_deref() == Some(version));
+        Self {
+            era: request.era,
+            handshake_version: version.unwrap_or(HANDSHAKE_VERSIONS[0]),
+            info: info.filter(|info| info.is_object()).cloned().unwrap_or_else(|| implementation("footbridge")),
+            capabilities,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.info.member("name").and_then(|name| name.parse()).unwrap_or_default()
+    }
+
+    pub fn initialize_params(&self, version: &str) -> Object {
+        Object::default()
+            .with("protocolVersion", Raw::of(version))
+            .with("capabilities", self.capabilities_in(Era::Handshake))
+            .with("clientInfo", self.info.clone())
+    }
+
+    /// Adds what every stateless request must say.
+    pub fn sign(&self, meta: Object) -> Object {
+        meta.with(meta::VERSION, Raw::of(STATELESS_VERSION))
+            .with(meta::CLIENT_INFO, self.info.clone())
+            .with(meta::CAPABILITIES, self.capabilities_in(Era::Stateless))
+    }
+
+    fn capabilities_in(&self, era: Era) -> Raw {
+        portable(self.capabilities.clone(), self.era, era).to_raw()
+    }
+}
+
+/// The app, as it introduced itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Identity {
+    pub era: Era,
+    pub info: Raw,
+    pub capabilities: Object,
+    pub instructions: Option<Raw>,
+}
+
+impl Identity {
+    /// From the result of `initialize` or `server/discover`. What a client would choke on is mended.
+    pub fn read(era: Era, result: &Object, title: &str) -> Self {
+        let info = if era == Era::Stateless {
+            result.child("_meta").child(meta::SERVER_INFO)
+        } else {
+            result.child("serverInfo")
+        };
+        Self {
+            era,
+            info: info.with_default("name", Raw::of(title)).with_default("version", Raw::of("unknown")).to_raw(),
+            capabilities: result.child("capabilities"),
+            instructions: result.get("instructions").filter(|text| text.bytes().starts_with(b"\"")).cloned(),
+        }
+    }
+
+    /// For an app that has not introduced itself. A client asks only once, so everything it might offer is declared.
+    pub fn assumed(title: &str, instructions: Option<&str>) -> Self {
+        let offer = |capabilities: Object, list: List| capabilities.with(list.capability(), Raw::EMPTY);
+        let capabilities = List::ANNOUNCED.into_iter().fold(Object::default(), offer);
+        Self { era: Era::Handshake, info: implementation(title), capabilities, instructions: instructions.map(Raw::of) }
+    }
+
+    pub fn offers(&self, capability: &str) -> bool {
+        self.capabilities.get(capability).is_some()
+    }
+
+    pub fn offers_feature(&self, capability: &str, feature: &str) -> bool {
+        self.capabilities.child(capability).read(feature) == Some(true)
+    }
+
+    /// The answer to `initialize` or `server/discover`, before it is fitted to the client's era like any result.
+    pub fn greeting(&self, request: &Request) -> Raw {
+        // The bridge announces the app's comings and goings, whatever the app can announce itself.
+        let mut capabilities = portable(self.capabilities.clone(), self.era, request.era);
+        for list in List::ANNOUNCED.into_iter().filter(|list| *list == List::Tools || self.offers(list.capability())) {
+            let announced = capabilities.child(list.capability()).with("listChanged", Raw::TRUE);
+            capabilities = capabilities.with_child(list.capability(), &announced);
+        }
+        let greeting = if request.method == "initialize" {
+            let version = request.fields.read::<String>("protocolVersion");
+            let version = Raw::of(version.as_deref().unwrap_or(HANDSHAKE_VERSIONS[0]));
+            Object::default().with("protocolVersion", version).with("serverInfo", self.info.clone())
+        } else {
+            Object::default().with("supportedVersions", Raw::of(all_versions()))
+        };
+        greeting.with("capabilities", capabilities.to_raw()).with("instructions", self.instructions.clone()).to_raw()
+    }
+}
+
+/// Tasks work differently in each era and are not translated, so they are not offered across.
+fn portable(capabilities: Object, from: Era, to: Era) -> Object {
+    if from == to {
+        return capabilities;
+    }
+    let extensions = capabilities.child("extensions").with(TASKS_EXTENSION, None);
+    capabilities.with("tasks", None).with_child("extensions", &extensions)
+}
+
+fn implementation(name: &str) -> Raw {
+    Raw::of(serde_json::json!({ "name": name, "version": env!("CARGO_PKG_VERSION") }))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::protocol::json::object;
+
+    #[test]
+    fn the_greeting_declares_list_changes_and_drops_tasks_across_eras() {
+        let result = object(r#"{"capabilities":{"resources":{"subscribe":true},"tasks":{}}}"#);
+        let discover = Request::read("server/discover".into(), None).unwrap();
+        let greeting: Value = Identity::read(Era::Handshake, &result, "App").greeting(&discover).parse().unwrap();
+        let expected = json!({"resources": {"subscribe": true, "listChanged": true}, "tools": {"listChanged": true}});
+        assert_eq!(greeting["capabilities"], expected);
+    }
+}

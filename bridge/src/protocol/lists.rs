@@ -1,0 +1,83 @@
+//! The four lists that an app offers.
+
+use super::json::{Object, Raw};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum List {
+    Tools,
+    Prompts,
+    Resources,
+    ResourceTemplates,
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Tools, Self::Prompts, Self::Resources, Self::ResourceTemplates];
+    /// Those with a capability and a notification of their own; templates share the resources'.
+    pub const ANNOUNCED: [Self; 3] = [Self::Tools, Self::Prompts, Self::Resources];
+
+    pub fn of_method(method: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|list| list.method() == method)
+    }
+
+    pub fn of_notification(method: &str) -> Option<Self> {
+        Self::ANNOUNCED.into_iter().find(|list| list.notification() == method)
+    }
+
+    pub fn method(self) -> &'static str {
+        match self {
+            Self::Tools => "tools/list",
+            Self::Prompts => "prompts/list",
+            Self::Resources => "resources/list",
+            Self::ResourceTemplates => "resources/templates/list",
+        }
+    }
+
+    /// The member of a result that holds the items.
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::ResourceTemplates => "resourceTemplates",
+            _ => self.capability(),
+        }
+    }
+
+    pub fn capability(self) -> &'static str {
+        match self {
+            Self::Tools => "tools",
+            Self::Prompts => "prompts",
+            Self::Resources | Self::ResourceTemplates => "resources",
+        }
+    }
+
+    pub fn notification(self) -> &'static str {
+        match self {
+            Self::Tools => "notifications/tools/list_changed",
+            Self::Prompts => "notifications/prompts/list_changed",
+            Self::Resources | Self::ResourceTemplates => "notifications/resources/list_changed",
+        }
+    }
+
+    /// The switch in a `subscriptions/listen` filter.
+    pub fn filter(self) -> &'static str {
+        match self {
+            Self::Tools => "toolsListChanged",
+            Self::Prompts => "promptsListChanged",
+            Self::Resources | Self::ResourceTemplates => "resourcesListChanged",
+        }
+    }
+
+    /// A result that holds the whole list.
+    pub fn result(self, items: Vec<Raw>) -> Raw {
+        Object::default().with(self.field(), Raw::array(items)).to_raw()
+    }
+
+    pub fn page(self, result: &Raw) -> Option<Page> {
+        let result = result.object()?;
+        let next = result.read::<String>("nextCursor").filter(|cursor| !cursor.is_empty());
+        Some(Page { items: result.get(self.field())?.items()?, next })
+    }
+}
+
+pub struct Page {
+    pub items: Vec<Raw>,
+    pub next: Option<String>,
+}
