@@ -55,7 +55,10 @@ need_npm_packages() {
 # compiled once for both.
 build_programs() {
   need_rust
+  need_packages pkg-config libdbus-1-dev libwebkit2gtk-4.1-dev libayatana-appindicator3-dev
+  need_npm_packages ui
   step "Building"
+  (cd ui && npm run --silent build -- --logLevel warn)
   cargo build --locked --workspace --bins --examples
   PROGRAMS="$(cd "${CARGO_TARGET_DIR:-target}/debug" && pwd)"
   export PROGRAMS

@@ -30,7 +30,7 @@ pub mod internal {
     pub use crate::connection::discovery::{Discovered, Published, discover_apps};
     pub use crate::connection::local_secret::find_local_secret;
     pub use crate::connection::name::{check_name, suggest_name};
-    pub use crate::connection::preset::{PRESETS, Preset, TokenNeed};
+    pub use crate::connection::preset::{GENERIC, PRESETS, Preset, TokenNeed};
     pub use crate::connection::token::Token;
     pub use crate::connection::{Connection, Finder, Location, Overrides, Source, TokenSource};
     pub use crate::doctor::{Link, Step, Verdict};

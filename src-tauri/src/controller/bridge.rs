@@ -1,0 +1,100 @@
+//! Runs the `footbridge` program. Only it touches the keychain or talks to apps, so a check tries what Claude runs.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use footbridge::internal::{Problem, ProblemKind, Step, Token, Verdict};
+use serde_json::Value;
+
+use super::health::Checked;
+use crate::view::{self, StepOutcome};
+
+#[derive(Clone)]
+pub struct Bridge {
+    program: PathBuf,
+}
+
+impl Bridge {
+    pub fn beside_this_program() -> Self {
+        let this = std::env::current_exe().unwrap_or_default();
+        Self { program: this.with_file_name(format!("footbridge{}", std::env::consts::EXE_SUFFIX)) }
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
+    pub fn run(&self, command: &[&str], name: &str) -> Result<Value, Problem> {
+        self.run_with(command, name, "")
+    }
+
+    pub fn set_token(&self, name: &str, token: &Token) -> Result<(), Problem> {
+        self.run_with(&["token", "set"], name, token.expose()).map(drop)
+    }
+
+    pub fn fingerprint(&self, name: &str) -> Result<String, Problem> {
+        let reply = self.run(&["trust"], name)?;
+        reply["fingerprint"].as_str().map(str::to_owned).ok_or_else(|| self.fault("it named no certificate"))
+    }
+
+    /// Reports each step as it ends.
+    pub fn doctor(&self, name: &str, mut report: impl FnMut(view::Step)) -> Checked {
+        let mut child = self.spawn(&["doctor", "--json-lines", "--", name], "")?;
+        let (mut tools, mut failure) = (None, None);
+        for line in
+            child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).lines().map_while(Result::ok))
+        {
+            let Ok(Step { title, outcome, detail, problem, tool_count, .. }) = serde_json::from_str(&line) else {
+                failure = failure.or(serde_json::from_str(&line).ok());
+                continue;
+            };
+            tools = tools.or(tool_count);
+            failure = failure.or(problem.filter(|_| outcome == Verdict::Failed));
+            let outcome = match outcome {
+                Verdict::Passed => StepOutcome::Passed,
+                Verdict::Skipped => StepOutcome::Skipped,
+                Verdict::Warning => StepOutcome::Warned,
+                Verdict::Failed => StepOutcome::Failed,
+            };
+            report(view::Step { title, outcome, detail });
+        }
+        let status = child.wait().map_err(|error| self.fault(error))?;
+        if status.success() { Ok(tools) } else { Err(failure.unwrap_or_else(|| self.fault(status))) }
+    }
+
+    fn run_with(&self, command: &[&str], name: &str, input: &str) -> Result<Value, Problem> {
+        let child = self.spawn(&[command, &["--json", "--", name]].concat(), input)?;
+        let output = child.wait_with_output().map_err(|error| self.fault(error))?;
+        if output.status.success() {
+            serde_json::from_slice(&output.stdout).map_err(|error| self.fault(error))
+        } else {
+            Err(serde_json::from_slice(&output.stdout).unwrap_or_else(|_| self.fault(output.status)))
+        }
+    }
+
+    fn spawn(&self, arguments: &[&str], input: &str) -> Result<Child, Problem> {
+        let mut command = Command::new(&self.program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        #[cfg(windows)]
+        {
+            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+        }
+        let mut child = command.spawn().map_err(|error| self.fault(error))?;
+        if let Some(mut stdin) = child.stdin.take() {
+            // A program that ends without reading says why on its output.
+            let _ = stdin.write_all(input.as_bytes());
+        }
+        Ok(child)
+    }
+
+    fn fault(&self, why: impl Display) -> Problem {
+        Problem::new(
+            ProblemKind::FileUnreadable,
+            format!("Footbridge could not run its own program, {}: {why}.", self.program.display()),
+            "Try again. If it keeps happening, install Footbridge again.",
+        )
+    }
+}

@@ -1,0 +1,50 @@
+//! A summary to send when asking for help. It is made from what the window shows, so it holds no token.
+
+use std::env::consts::{ARCH, OS};
+
+use super::{Controller, locked};
+use crate::view::App;
+
+impl Controller {
+    pub fn diagnostics(&self) -> String {
+        let snapshot = locked(&self.state).shown.clone().unwrap_or_default();
+        let mut lines = vec![
+            format!("Footbridge {} on {OS} ({ARCH})", snapshot.version),
+            format!("Settings: {}", self.home.settings_file().display()),
+            format!("Bridge: {}", self.bridge.program().display()),
+            format!("Start at login: {}", snapshot.start_at_login),
+            format!("Keep Claude set up: {}", snapshot.keep_set_up),
+        ];
+        lines.extend(snapshot.failure.map(|failure| failure.sentence));
+        for app in &snapshot.apps {
+            lines.push(format!("\n{} ({}): {}", app.title, app.name, app.label));
+            lines.extend(facts(app).into_iter().map(|fact| format!("  {fact}")));
+        }
+        // The home folder's name is usually the user's own.
+        let home = self.environment.home.to_string_lossy();
+        let text = lines.join("\n");
+        if home.len() > 1 { text.replace(&*home, "~") } else { text }
+    }
+}
+
+fn facts(app: &App) -> Vec<String> {
+    let mut facts = Vec::new();
+    facts.extend(app.failure.as_ref().map(|failure| failure.sentence.clone()));
+    facts.extend(app.version.as_ref().map(|version| format!("Version: {version}")));
+    if !app.saved {
+        return facts;
+    }
+    for (what, effective) in [("Address", &app.address), ("Discovery file", &app.discovery_file)] {
+        facts.extend(effective.as_ref().map(|it| format!("{what}: {}, {}", it.value, it.source)));
+    }
+    facts.push(format!("Access token: {}", app.token.summary));
+    facts.extend(app.tool_count.map(|count| format!("Tools: {count}")));
+    facts.push(format!("Access: {:?}, with {} tools set one by one", app.rules.access, app.rules.exceptions));
+    facts.extend(app.rules.calls_per_minute.map(|calls| format!("Calls a minute: {calls}")));
+    facts.extend(app.rules.job_after.map(|seconds| format!("Background after: {seconds} s")));
+    for client in &app.clients {
+        let state = client.failure.as_ref().map_or(&client.summary, |failure| &failure.sentence);
+        facts.push(format!("{}: {state}", client.title));
+    }
+    facts
+}

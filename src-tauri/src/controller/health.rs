@@ -1,0 +1,122 @@
+//! What is known of one app, and when it is worth a real check.
+//!
+//! A knock is cheap and frequent. A check opens a session, so one runs only when the app has just come up, when the
+//! user asks, or after a failure that may pass by itself.
+
+use std::time::{Duration, Instant};
+
+use footbridge::internal::{Location, Problem, ProblemKind};
+
+const FIRST_RETRY: Duration = Duration::from_secs(2);
+const LONGEST_RETRY: Duration = Duration::from_secs(300);
+
+/// The outcome of a check: how many tools the app offers.
+pub type Checked = Result<Option<usize>, Problem>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Health {
+    /// Where something last answered a knock.
+    pub location: Option<Location>,
+    /// `None` while that is being found out.
+    pub verdict: Option<Checked>,
+    /// Numbers the checks, so that one which was overtaken is ignored.
+    round: u64,
+    retry: Option<Instant>,
+    patience: Duration,
+}
+
+impl Health {
+    /// Returns the number of the check to start, if one is due.
+    pub fn knocked(&mut self, answer: Result<Location, Problem>, now: Instant) -> Option<u64> {
+        match answer {
+            Err(problem) => {
+                *self = Self { verdict: Some(Err(problem)), round: self.round + 1, ..Self::default() };
+                return None;
+            }
+            Ok(location) if self.location.as_ref() != Some(&location) => {
+                *self = Self { location: Some(location), round: self.round, ..Self::default() };
+            }
+            Ok(_) if self.retry.is_some_and(|due| due <= now) => self.retry = None,
+            Ok(_) => return None,
+        }
+        self.round += 1;
+        Some(self.round)
+    }
+
+    pub fn checked(&mut self, round: u64, outcome: Checked, now: Instant) {
+        if round != self.round {
+            return;
+        }
+        if outcome.as_ref().is_err_and(|problem| may_pass(problem.kind)) {
+            self.patience = (self.patience * 2).clamp(FIRST_RETRY, LONGEST_RETRY);
+            self.retry = Some(now + self.patience);
+        }
+        self.verdict = Some(outcome);
+    }
+
+    /// A test that the user ran overtakes any check.
+    pub fn tested(&mut self, outcome: Checked, now: Instant) {
+        self.round += 1;
+        self.checked(self.round, outcome, now);
+    }
+
+    /// Makes the next knock that is answered start a check.
+    pub fn doubt(&mut self, now: Instant) {
+        self.retry = Some(now);
+    }
+}
+
+/// A refused token is never retried: some apps ban a computer for that, and a locked keychain would keep prompting.
+fn may_pass(kind: ProblemKind) -> bool {
+    use ProblemKind::*;
+    matches!(kind, NotRunning | NotAnswering | NoEndpointThere | HandshakeRefused | UnexpectedReply | CutOff)
+}
+
+#[cfg(test)]
+mod tests {
+    use footbridge::internal::TokenSource;
+
+    use super::*;
+
+    fn at(port: u16) -> Result<Location, Problem> {
+        let url = format!("http://127.0.0.1:{port}/mcp").parse().unwrap();
+        Ok(Location { url, token: TokenSource::None, published: None })
+    }
+
+    fn failing<T>(kind: ProblemKind) -> Result<T, Problem> {
+        Err(Problem::new(kind, "", ""))
+    }
+
+    /// How many checks an hour of knocks starts, if each ends like this.
+    fn checks_in_an_hour(outcome: &Checked) -> usize {
+        let (mut health, start) = (Health::default(), Instant::now());
+        let check = |second| {
+            let now = start + Duration::from_secs(second);
+            health.knocked(at(1), now).map(|round| health.checked(round, outcome.clone(), now))
+        };
+        (0..3600).filter_map(check).count()
+    }
+
+    #[test]
+    fn an_app_that_works_or_refuses_its_token_is_checked_once() {
+        assert_eq!(checks_in_an_hour(&Ok(Some(3))), 1);
+        assert_eq!(checks_in_an_hour(&failing(ProblemKind::TokenRejected)), 1);
+    }
+
+    #[test]
+    fn an_app_that_is_still_starting_is_checked_ever_more_rarely() {
+        assert_eq!(checks_in_an_hour(&failing(ProblemKind::NoEndpointThere)), 19);
+    }
+
+    #[test]
+    fn a_check_overtaken_by_the_app_quitting_or_moving_is_ignored() {
+        let (mut health, now) = (Health::default(), Instant::now());
+        let first = health.knocked(at(1), now).unwrap();
+        let second = health.knocked(at(2), now).unwrap();
+        health.checked(first, Ok(Some(1)), now);
+        assert_eq!(health.verdict, None);
+        health.knocked(failing(ProblemKind::NotRunning), now);
+        health.checked(second, Ok(Some(1)), now);
+        assert_eq!(health.verdict, Some(failing(ProblemKind::NotRunning)));
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns `menu::Tray` into the system's tray icon and menu.
+
+use tauri::image::Image;
+use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuItem, PredefinedMenuItem, Submenu};
+use tauri::tray::{MouseButton, MouseButtonState, TrayIconBuilder, TrayIconEvent};
+use tauri::{AppHandle, Wry};
+
+use super::{controller, shell, window};
+use crate::controller::locked;
+use crate::menu::{Click, Item, Look, Tray};
+
+const ID: &str = "footbridge";
+const IS_MACOS: bool = cfg!(target_os = "macos");
+
+pub fn create(app: &AppHandle) -> tauri::Result<()> {
+    TrayIconBuilder::with_id(ID)
+        .icon_templated(icon(Look::Empty)?)
+        .menu(&Menu::new(app)?)
+        // On Windows a left click opens the window and a right click the menu.
+        .show_menu_on_left_click(!cfg!(windows))
+        .on_tray_icon_event(|tray, event| {
+            if let TrayIconEvent::Click { button: MouseButton::Left, button_state: MouseButtonState::Up, .. } = event
+                && cfg!(windows)
+            {
+                window::open(tray.app_handle());
+            }
+        })
+        .on_menu_event(|app, event| {
+            if let Ok(click) = serde_json::from_str(event.id().as_ref()) {
+                let app = app.clone();
+                std::thread::spawn(move || clicked(&app, click));
+            }
+        })
+        .build(app)
+        .map(drop)
+}
+
+pub fn update(app: &AppHandle, before: Option<&Tray>, tray: &Tray) -> tauri::Result<()> {
+    let Some(system) = app.tray_by_id(ID) else { return Ok(()) };
+    if before.is_none_or(|before| before.look != tray.look) {
+        system.set_icon_templated(Some(icon(tray.look)?))?;
+        system.set_tooltip(Some(tray.look.tooltip()))?;
+    }
+    if before.is_none_or(|before| before.items != tray.items) {
+        let menu = Menu::new(app)?;
+        tray.items.iter().try_for_each(|item| menu.append(&*build(app, item)?))?;
+        system.set_menu(Some(menu))?;
+    }
+    Ok(())
+}
+
+fn clicked(app: &AppHandle, click: Click) {
+    let controller = controller(app);
+    let outcome = match click {
+        Click::Quit => return app.exit(0),
+        Click::Open => Ok(()),
+        Click::Show(name) => {
+            controller.attend(&name);
+            Ok(())
+        }
+        Click::Connect(name) => controller.act(&name, crate::view::Action::Adopt),
+        Click::StartAtLogin(on) => {
+            // The system has already flipped the tick, so the menu must be redrawn from what is true.
+            locked(&shell(app).tray).take();
+            match controller.set_start_at_login(on) {
+                Ok(()) => return,
+                failed => failed,
+            }
+        }
+    };
+    match outcome {
+        Ok(()) => window::open(app),
+        Err(problem) => {
+            use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+            app.dialog().message(problem.to_string()).title("Footbridge").kind(MessageDialogKind::Warning).show(drop);
+        }
+    }
+}
+
+fn build(app: &AppHandle, item: &Item) -> tauri::Result<Box<dyn IsMenuItem<Wry>>> {
+    const NO_KEY: Option<&str> = None;
+    let id = serde_json::to_string::<Click>;
+    Ok(match item {
+        Item::Choice(label, click) => Box::new(MenuItem::with_id(app, id(click)?, label, true, NO_KEY)?),
+        Item::Disabled(label) => Box::new(MenuItem::new(app, label, false, NO_KEY)?),
+        Item::Check(label, on, click) => Box::new(CheckMenuItem::with_id(app, id(click)?, label, true, *on, NO_KEY)?),
+        Item::Separator => Box::new(PredefinedMenuItem::separator(app)?),
+        Item::Submenu(label, items) => {
+            let submenu = Submenu::new(app, label, true)?;
+            items.iter().try_for_each(|item| submenu.append(&*build(app, item)?))?;
+            Box::new(submenu)
+        }
+    })
+}
+
+fn icon(look: Look) -> tauri::Result<Image<'static>> {
+    macro_rules! drawn {
+        ($name:literal) => {
+            if IS_MACOS {
+                include_bytes!(concat!("../../../icons/tray/", $name, "-template.png")).as_slice()
+            } else {
+                include_bytes!(concat!("../../../icons/tray/", $name, ".png"))
+            }
+        };
+    }
+    Image::from_bytes(match look {
+        Look::Empty => drawn!("empty"),
+        Look::Ready => drawn!("ready"),
+        Look::Waiting => drawn!("waiting"),
+        Look::Attention => drawn!("attention"),
+    })
+}

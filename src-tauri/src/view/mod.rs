@@ -1,0 +1,205 @@
+//! What the window is told. No type here has room for a token.
+
+mod failure;
+mod request;
+#[cfg(test)]
+mod typescript;
+
+use serde::Serialize;
+
+pub use self::failure::Failure;
+pub use self::request::{Access, Action, Field, NewApp, Picker, Scope, Target};
+
+/// Declares types that go to the window. A test writes their TypeScript twins.
+macro_rules! shown {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+shown! {
+    #[derive(Default)]
+    pub struct Snapshot {
+        /// Saved apps, then those found but not saved.
+        pub apps: Vec<App>,
+        pub presets: Vec<Preset>,
+        pub start_at_login: bool,
+        pub keep_set_up: bool,
+        pub version: String,
+        /// Why the settings cannot be read.
+        pub failure: Option<Failure>,
+        pub attend: Option<Attend>,
+    }
+
+    /// Asks the window to turn to an app, once for each `count`.
+    pub struct Attend {
+        pub app: String,
+        pub count: u32,
+    }
+
+    #[derive(Copy, Default)]
+    pub enum Status {
+        Found,
+        #[default]
+        Checking,
+        Ready,
+        NotRunning,
+        Attention,
+    }
+
+    #[derive(Default)]
+    pub struct App {
+        pub name: String,
+        pub title: String,
+        pub preset: Option<String>,
+        pub saved: bool,
+        pub status: Status,
+        pub label: String,
+        pub failure: Option<Failure>,
+        pub version: Option<String>,
+        pub tool_count: Option<usize>,
+        /// Changes whenever the list of tools, or what is allowed, may have.
+        pub tools_revision: String,
+        pub used_by: Vec<String>,
+        pub address: Option<Effective>,
+        pub discovery_file: Option<Effective>,
+        pub saved_address: String,
+        pub saved_discovery_file: String,
+        pub token: Token,
+        /// The fingerprint of the certificate that the user trusts.
+        pub trusted: Option<String>,
+        pub clients: Vec<Client>,
+        pub rules: Rules,
+    }
+
+    /// A value in effect, and in words where it came from.
+    pub struct Effective {
+        pub value: String,
+        pub source: String,
+    }
+
+    #[derive(Default)]
+    pub struct Token {
+        pub saved: bool,
+        pub summary: String,
+        pub hint: String,
+        pub local_secret: bool,
+    }
+
+    #[derive(Default)]
+    pub struct Rules {
+        pub access: Access,
+        /// How many tools the user has switched one by one.
+        pub exceptions: usize,
+        pub calls_per_minute: Option<u32>,
+        pub job_after: Option<u32>,
+        pub record: bool,
+    }
+
+    pub struct Preset {
+        pub id: String,
+        pub title: String,
+        pub hint: String,
+        /// Whether it publishes a discovery file.
+        pub announces: bool,
+        pub address: Option<String>,
+        pub needs_token: bool,
+        pub token_hint: String,
+        pub local_secret: bool,
+    }
+
+    #[derive(Copy)]
+    pub enum ClientState {
+        NotSetUp,
+        Connected,
+        NeedsRepair,
+        /// Its file cannot be read.
+        Blocked,
+    }
+
+    /// One place where a client has, or could have, an entry for the app.
+    pub struct Client {
+        pub title: String,
+        pub target: Target,
+        pub scopes: Vec<Scope>,
+        pub state: ClientState,
+        pub summary: String,
+        /// What to do once it is connected.
+        pub afterwards: String,
+        pub failure: Option<Failure>,
+    }
+
+    pub struct Preview {
+        pub file: String,
+        pub text: String,
+    }
+
+    #[derive(Copy)]
+    pub enum StepOutcome {
+        Passed,
+        Warned,
+        Failed,
+        Skipped,
+    }
+
+    pub struct Step {
+        pub title: String,
+        pub outcome: StepOutcome,
+        pub detail: String,
+    }
+
+    #[derive(Copy)]
+    pub enum ToolKind {
+        Reads,
+        Changes,
+        Deletes,
+    }
+
+    pub struct Tool {
+        pub name: String,
+        pub description: String,
+        pub kind: ToolKind,
+        pub allowed: bool,
+        /// Whether the user switched this one.
+        pub exception: bool,
+    }
+
+    #[derive(Copy)]
+    pub enum CallOutcome {
+        Done,
+        Failed,
+        Refused,
+    }
+
+    pub struct Call {
+        /// Unix milliseconds.
+        pub time: u64,
+        pub client: String,
+        pub tool: String,
+        pub milliseconds: u64,
+        pub outcome: CallOutcome,
+        pub arguments: String,
+        pub reason: String,
+    }
+
+    pub struct Activity {
+        /// Newest first.
+        pub calls: Vec<Call>,
+        pub revision: String,
+    }
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Found => "Found, not set up",
+            Self::Checking => "Checking…",
+            Self::Ready => "Ready",
+            Self::NotRunning => "Not running",
+            Self::Attention => "Needs attention",
+        }
+    }
+}

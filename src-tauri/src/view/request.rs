@@ -1,0 +1,115 @@
+//! What the window asks for. Some of these carry a token, so those have no `Debug`.
+
+use serde::{Deserialize, Serialize};
+
+/// A change to one app.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "do", rename_all = "camelCase")]
+pub enum Action {
+    /// Save the app if it was only found, and set Claude Code up.
+    Adopt,
+    Remove,
+    Recheck,
+    Connect {
+        target: Target,
+        force: bool,
+    },
+    Disconnect {
+        target: Target,
+    },
+    Direct {
+        on: bool,
+    },
+    /// An empty value clears it.
+    Override {
+        field: Field,
+        value: String,
+    },
+    SetToken {
+        token: String,
+    },
+    UseLocalSecret,
+    ClearToken,
+    Trust {
+        fingerprint: String,
+    },
+    Distrust,
+    Access {
+        level: Access,
+    },
+    Tool {
+        tool: String,
+        allowed: bool,
+    },
+    ResetTools,
+    CallsPerMinute {
+        calls: Option<u32>,
+    },
+    JobAfter {
+        seconds: Option<u32>,
+    },
+    Record {
+        on: bool,
+    },
+    ClearActivity,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct NewApp {
+    pub preset: Option<String>,
+    pub title: String,
+    pub address: String,
+    pub token: String,
+    /// Take the app's local secret as the token.
+    pub local_secret: bool,
+    /// Set Claude Code up as well.
+    pub connect: bool,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Field {
+    Address,
+    DiscoveryFile,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Picker {
+    File,
+    Folder,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Access {
+    #[default]
+    Full,
+    NoDeletes,
+    ReadOnly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Scope {
+    Home,
+    User,
+    Project,
+}
+
+/// Where a client's entry goes, and of which kind it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Target {
+    pub client: String,
+    pub scope: Scope,
+    pub project: Option<String>,
+    pub direct: bool,
+}

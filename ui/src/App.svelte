@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { onMount } from "svelte";
+  import AppPage from "./app/AppPage.svelte";
+  import { api } from "./lib/api";
+  import { place } from "./lib/place.svelte";
+  import { Task } from "./lib/task.svelte";
+  import type { Snapshot } from "./lib/types";
+  import AddApp from "./pages/AddApp.svelte";
+  import Settings from "./pages/Settings.svelte";
+  import Sidebar from "./pages/Sidebar.svelte";
+  import Welcome from "./pages/Welcome.svelte";
+  import Notice from "./parts/Notice.svelte";
+
+  let snapshot = $state.raw<Snapshot | null>(null);
+  const watching = new Task();
+  onMount(() => watching.start(() => api.watch(receive)));
+
+  const saved = $derived(snapshot?.apps.filter((app) => app.saved) ?? []);
+  const shown = $derived(place.page === "app" ? saved.find((app) => app.name === place.app) : undefined);
+
+  function receive(next: Snapshot): void {
+    const isSaved = (name: string) => next.apps.some((app) => app.saved && app.name === name);
+    const removed = shown !== undefined && !isSaved(shown.name);
+    const first = next.apps.find((app) => app.saved);
+    const asked = next.attend && next.attend.count !== snapshot?.attend?.count ? next.attend.app : null;
+    snapshot = next;
+
+    if (asked !== null) {
+      if (isSaved(asked)) place.open(asked);
+      else place.go(first ? "add" : "start");
+    } else if (removed || place.page === "start") {
+      if (first) place.open(first.name);
+      else place.go("start");
+    }
+  }
+</script>
+
+{#if snapshot}<Sidebar apps={snapshot.apps} />{/if}
+{#key place.page + place.app}
+  <main>
+    {#if watching.failure || snapshot?.failure}
+      <div class="page alone"><Notice failure={watching.failure ?? snapshot?.failure ?? null} retry={watching.retry} /></div>
+    {/if}
+    {#if shown}
+      <AppPage app={shown} />
+    {:else if snapshot && place.page === "settings"}
+      <Settings {snapshot} />
+    {:else if snapshot && place.page === "add"}
+      <AddApp {snapshot} />
+    {:else if snapshot && place.page === "start"}
+      <Welcome {snapshot} />
+    {/if}
+  </main>
+{/key}
+
+<style>
+  main {
+    position: relative;
+    flex: 1;
+    min-width: 0;
+    overflow-y: auto;
+  }
+  .alone {
+    padding-bottom: 0;
+  }
+</style>

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import { api } from "../lib/api";
+  import { Task } from "../lib/task.svelte";
+  import type { App } from "../lib/types";
+  import CheckedInput from "../parts/CheckedInput.svelte";
+  import Dialog from "../parts/Dialog.svelte";
+  import Notice from "../parts/Notice.svelte";
+
+  let { app, close }: { app: App; close: () => void } = $props();
+
+  let value = $state(untrack(() => app.savedAddress));
+  const task = new Task();
+  const submit = () => task.start(() => api.act(app.name, { do: "override", field: "address", value }).then(close));
+</script>
+
+<Dialog title="Address of {app.title}" {close} {submit}>
+  <p class="quiet">The app shows its address where you turn its server on.</p>
+  <div class="stack">
+    <label class="name" for="new-address">Address</label>
+    <CheckedInput id="new-address" field="address" preset={app.preset} placeholder={app.address?.value} bind:value />
+  </div>
+  <Notice failure={task.failure && { ...task.failure, remedy: "retry" }} retry={submit} />
+  {#snippet buttons()}
+    <button type="button" onclick={close}>Cancel</button>
+    <button class="primary" aria-disabled={task.busy}>Save</button>
+  {/snippet}
+</Dialog>

@@ -1,0 +1,90 @@
+<script lang="ts">
+  import { api } from "../lib/api";
+  import { place } from "../lib/place.svelte";
+  import { Task } from "../lib/task.svelte";
+  import type { Action, App } from "../lib/types";
+  import Confirm from "../parts/Confirm.svelte";
+  import Icon from "../parts/Icon.svelte";
+  import Notice from "../parts/Notice.svelte";
+  import SwitchRow from "../parts/SwitchRow.svelte";
+  import Override from "./Override.svelte";
+
+  let { app }: { app: App } = $props();
+
+  const overriding = new Task();
+  const switching = new Task();
+  const act = (action: Action) => overriding.start(() => api.act(app.name, action));
+</script>
+
+<section class="stack" aria-labelledby="overrides">
+  <h2 id="overrides">Overrides</h2>
+  <div class="card">
+    <Override
+      {app}
+      field="address"
+      title="Address"
+      purpose="For an app on another port or computer. It takes the place of the discovery file."
+      saved={app.savedAddress}
+      effective={app.address}
+    />
+    <div class="row" role="group" aria-labelledby="token-title">
+      <div class="grow">
+        <p class="name" id="token-title">Access token</p>
+        <p class="note line">{#if app.token.saved}<Icon name="lock" size={14} />{/if}{app.token.summary}</p>
+      </div>
+      <button onclick={() => (place.question = "token")}>{app.token.saved ? "Replace…" : "Set a token…"}</button>
+      {#if app.token.saved}
+        <button aria-disabled={overriding.busy} onclick={() => act({ do: "clearToken" })}>Remove</button>
+      {/if}
+    </div>
+    <Override
+      {app}
+      field="discoveryFile"
+      title="Discovery file"
+      purpose="The file in which an app publishes its address and token. Choosing one clears the address above."
+      saved={app.savedDiscoveryFile}
+      effective={app.discoveryFile}
+    />
+    {#if app.trusted}
+      <div class="row">
+        <div class="grow">
+          <p class="name">Trusted certificate</p>
+          <code class="quiet">{app.trusted}</code>
+        </div>
+        <button onclick={() => act({ do: "distrust" })}>Forget</button>
+      </div>
+    {/if}
+  </div>
+  <Notice failure={overriding.failure} retry={overriding.retry} />
+</section>
+
+<div class="stack">
+  <div class="card">
+    <SwitchRow
+      title="Direct mode"
+      note="Claude Code speaks HTTP to the app itself, and Footbridge only supplies the token. The app must be running first, at the same address. Permissions and Activity do not apply."
+      on={app.clients.some((client) => client.target.direct)}
+      change={(on) => switching.run(() => api.act(app.name, { do: "direct", on }))}
+    />
+    <div class="row">
+      <div class="grow">
+        <p class="name">Remove from Footbridge</p>
+        <p class="note">The app itself is not touched.</p>
+      </div>
+      <Confirm
+        verb="Remove"
+        question="Remove {app.title}?"
+        consequence="Footbridge will disconnect it from Claude, and forget its access token, permissions and activity."
+        work={() => api.act(app.name, { do: "remove" })}
+      />
+    </div>
+  </div>
+  <Notice failure={switching.failure} retry={switching.retry} />
+</div>
+
+<style>
+  .note.line {
+    display: flex;
+    gap: 5px;
+  }
+</style>

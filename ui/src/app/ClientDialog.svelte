@@ -1,0 +1,104 @@
+<!-- Where a client may use the app, and the exact change that makes. -->
+<script lang="ts">
+  import { untrack } from "svelte";
+  import { api } from "../lib/api";
+  import { Task } from "../lib/task.svelte";
+  import type { App, Client, Preview, Scope, Target } from "../lib/types";
+  import Dialog from "../parts/Dialog.svelte";
+  import Listing from "../parts/Listing.svelte";
+  import Notice from "../parts/Notice.svelte";
+
+  let { app, client, close }: { app: App; client: Client; close: () => void } = $props();
+
+  const SCOPES: Record<Scope, [string, string]> = {
+    home: ["In your home folder", "And in every folder inside it. Right for most people."],
+    user: ["Everywhere", "In any folder on this computer."],
+    project: ["In one project", "Only in the folder that you choose."],
+  };
+
+  let scope = $state(untrack(() => client.target.scope));
+  let project = $state(untrack(() => client.target.project));
+  let preview = $state<Preview[] | null>(null);
+  const task = new Task();
+
+  const target: Target = $derived({ ...client.target, scope, project: scope === "project" ? project : null });
+  const complete = $derived(scope !== "project" || project !== null);
+  const asked = $derived(complete ? JSON.stringify(target) : null);
+
+  $effect(() => {
+    const mine = asked;
+    untrack(() => {
+      preview = null;
+      task.failure = null;
+      if (mine === null) return;
+      void task.run(async () => {
+        const changes = await api.preview(app.name, target);
+        if (mine === asked) preview = changes;
+      });
+    });
+  });
+
+  const choose = () => task.start(async () => (project = (await api.pick("folder")) ?? project));
+
+  function connect(force: boolean): void {
+    if (complete) void task.run(() => api.act(app.name, { do: "connect", target, force }).then(close));
+  }
+</script>
+
+<Dialog title="Connect {client.title}" {close} submit={() => connect(false)}>
+  {#if client.scopes.length > 1}
+    <fieldset class="card">
+      <legend class="unseen">Where it works</legend>
+      {#each client.scopes as each (each)}
+        <div class="row">
+          <label class="row grow">
+            <input type="radio" name="scope" value={each} bind:group={scope} />
+            <span class="grow name">
+              {SCOPES[each][0]}
+              <span class="note">{each === "project" && project ? project : SCOPES[each][1]}</span>
+            </span>
+          </label>
+          {#if each === "project" && scope === each}<button type="button" onclick={choose}>Choose folder…</button>{/if}
+        </div>
+      {/each}
+    </fieldset>
+  {/if}
+  {#if preview}
+    <div class="stack">
+      <h3>What will change</h3>
+      {#each preview as change (change.file)}
+        <p class="note selectable">{change.file}</p>
+        <Listing text={change.text} label="Change to {change.file}" />
+      {:else}
+        <p class="note">Nothing. It is already set up this way.</p>
+      {/each}
+    </div>
+  {/if}
+  <Notice failure={task.failure} retry={task.retry} replace={() => connect(true)} />
+  {#snippet buttons()}
+    <button type="button" onclick={close}>Cancel</button>
+    <button class="primary" disabled={!complete}>Connect</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  .card {
+    border: 1px solid var(--line);
+  }
+  legend + .row {
+    border-top: 0;
+  }
+  div.row {
+    padding: 0 12px 0 0;
+  }
+  label {
+    padding: 7px 0 7px 14px;
+  }
+  .note {
+    font-weight: 400;
+    overflow-wrap: anywhere;
+  }
+  .stack :global(pre) {
+    max-height: 120px;
+  }
+</style>

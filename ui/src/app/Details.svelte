@@ -1,0 +1,49 @@
+<script lang="ts">
+  import { place } from "../lib/place.svelte";
+  import type { App } from "../lib/types";
+  import CopyButton from "../parts/CopyButton.svelte";
+
+  let { app }: { app: App } = $props();
+</script>
+
+<section class="stack" aria-labelledby="details">
+  <div class="line">
+    <h2 id="details" class="grow">Details</h2>
+    {#if app.failure}<button class="plain" onclick={() => (place.question = "test")}>Test connection</button>{/if}
+  </div>
+  <dl class="card">
+    {#if app.version}
+      <div class="row"><dt>Version</dt><dd class="selectable">{app.version}</dd></div>
+    {/if}
+    <div class="row">
+      <dt>Address</dt>
+      <dd class="selectable">{app.address?.value ?? `Known once ${app.title} is running`}</dd>
+    </div>
+    <div class="row"><dt>Access token</dt><dd>{app.token.summary}</dd></div>
+    {#if app.discoveryFile}
+      <div class="row">
+        <dt>Found through</dt>
+        <dd class="line grow">
+          <span class="grow selectable">{app.discoveryFile.value}</span>
+          <CopyButton text={app.discoveryFile.value} what="the file's path" />
+        </dd>
+      </div>
+    {/if}
+  </dl>
+</section>
+
+<style>
+  .row {
+    min-height: 38px;
+    padding-block: 4px;
+    font-size: 13px;
+  }
+  dt {
+    flex: none;
+    width: 110px;
+    color: var(--quiet);
+  }
+  .plain {
+    margin-block: -5px;
+  }
+</style>

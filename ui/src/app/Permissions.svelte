@@ -1,0 +1,84 @@
+<script lang="ts">
+  import { api } from "../lib/api";
+  import { Task } from "../lib/task.svelte";
+  import type { Access, App } from "../lib/types";
+  import Notice from "../parts/Notice.svelte";
+  import DirectWarning from "./DirectWarning.svelte";
+  import Limit from "./Limit.svelte";
+  import Tools from "./Tools.svelte";
+
+  let { app }: { app: App } = $props();
+
+  const LEVELS: [Access, string, string][] = [
+    ["full", "Everything", "Claude can use every tool."],
+    ["noDeletes", "No deleting", "Claude can make changes, but not delete things."],
+    ["readOnly", "Look only", "Claude can look, but not change anything."],
+  ];
+
+  const task = new Task();
+  const saved = $derived(app.rules.access);
+  let access = $derived(saved);
+
+  async function choose(level: Access): Promise<void> {
+    access = level;
+    if (!(await task.run(() => api.act(app.name, { do: "access", level })))) access = saved;
+  }
+</script>
+
+<DirectWarning {app} />
+<section class="stack">
+  <h2 id="levels">What may Claude do?</h2>
+  <div class="levels" role="radiogroup" aria-labelledby="levels">
+    {#each LEVELS as [level, title, note] (level)}
+      <label class={["card cell", { chosen: access === level }]}>
+        <span class="line name">
+          <input type="radio" name="access" checked={access === level} onchange={() => choose(level)} />{title}
+        </span>
+        <span class="note">{note}</span>
+      </label>
+    {/each}
+  </div>
+  <p class="note">
+    These rely on how {app.title} names and labels its own tools, so check the list below. Changes apply at once.
+  </p>
+  <Notice failure={task.failure} retry={task.retry} />
+</section>
+
+<div class="card">
+  <Limit
+    title="Limit how often Claude calls"
+    note="Counted for each Claude window. Extra calls are told when to retry."
+    unit="calls a minute"
+    usual={60}
+    value={app.rules.callsPerMinute}
+    save={(calls) => api.act(app.name, { do: "callsPerMinute", calls })}
+  />
+  <Limit
+    title="Run slow calls in the background"
+    note="Helps if Claude Desktop gives up on long work."
+    unit="seconds or longer"
+    usual={45}
+    value={app.rules.jobAfter}
+    save={(seconds) => api.act(app.name, { do: "jobAfter", seconds })}
+  />
+</div>
+
+<Tools {app} />
+
+<style>
+  .levels {
+    display: grid;
+    grid-template-columns: repeat(3, 1fr);
+    gap: 10px;
+  }
+  label {
+    padding: 12px 14px;
+  }
+  label .note {
+    margin-top: 5px;
+  }
+  .chosen {
+    border-color: var(--accent);
+    background: var(--accent-wash);
+  }
+</style>

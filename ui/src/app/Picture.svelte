@@ -1,0 +1,72 @@
+<!-- Claude, Footbridge and the app, and which link between them is broken. -->
+<script lang="ts">
+  import type { App, Status } from "../lib/types";
+  import Icon from "../parts/Icon.svelte";
+  import Logo from "../parts/Logo.svelte";
+  import Tile from "../parts/Tile.svelte";
+
+  let { app }: { app: App } = $props();
+
+  const toClaude = $derived.by((): [Status, string] => {
+    if (app.usedBy.length > 0) return ["ready", "In use"];
+    if (app.clients.some((client) => client.state === "connected")) return ["ready", "Connected"];
+    if (app.clients.some((client) => client.state === "needsRepair")) return ["attention", "Needs repair"];
+    return ["found", "Not set up"];
+  });
+</script>
+
+{#snippet link(status: Status, label: string)}
+  <div class={["link", { whole: status === "ready" }]}>
+    <div class="line"><Icon name={status} size={22} /></div>
+    <span class="note">{label}</span>
+  </div>
+{/snippet}
+
+<div class="picture" role="img" aria-label="Claude to Footbridge: {toClaude[1]}. Footbridge to {app.title}: {app.label}.">
+  <div class="end"><Tile icon="chat" size={52} />Claude</div>
+  {@render link(toClaude[0], toClaude[1])}
+  <div class="end"><Logo size={52} />Footbridge</div>
+  {@render link(app.status, app.label)}
+  <div class="end"><Tile title={app.title} size={52} /><span class="clip">{app.title}</span></div>
+</div>
+
+<style>
+  .picture {
+    display: flex;
+    justify-content: center;
+    padding: 22px 16px 16px;
+  }
+  .end {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    align-items: center;
+    gap: 7px;
+    width: 104px;
+    font-size: 13px;
+    font-weight: 550;
+  }
+  .clip {
+    max-width: 100%;
+  }
+  .link {
+    flex: 0 1 168px;
+    margin: 15px -16px 0;
+    text-align: center;
+  }
+  .line {
+    gap: 5px;
+  }
+  .line::before, .line::after {
+    content: "";
+    flex: 1;
+    border-top: 2px dashed var(--edge);
+  }
+  .whole .line::before, .whole .line::after {
+    border-top: 2px solid var(--accent);
+  }
+  .note {
+    margin-top: 2px;
+    font-size: 12px;
+  }
+</style>

@@ -1,0 +1,31 @@
+<script lang="ts">
+  import { api } from "../lib/api";
+  import { Task } from "../lib/task.svelte";
+  import type { Action, App } from "../lib/types";
+  import Dialog from "../parts/Dialog.svelte";
+  import Notice from "../parts/Notice.svelte";
+
+  let { app, close }: { app: App; close: () => void } = $props();
+
+  let token = $state("");
+  const task = new Task();
+  const save = (action: Action) => task.start(() => api.act(app.name, action).then(close));
+  const submit = () => save({ do: "setToken", token });
+</script>
+
+<Dialog title="Access token for {app.title}" {close} {submit}>
+  <p class="quiet">{app.token.hint} It is kept in your keychain, and never shown again.</p>
+  <div class="stack">
+    <label class="name" for="new-token">Access token</label>
+    <input id="new-token" type="password" autocomplete="off" required bind:value={token} />
+  </div>
+  <Notice failure={task.failure && { ...task.failure, remedy: "retry" }} retry={submit} />
+  {#snippet buttons()}
+    {#if app.token.localSecret}
+      <button type="button" onclick={() => save({ do: "useLocalSecret" })}>Use its local secret</button>
+      <span class="grow"></span>
+    {/if}
+    <button type="button" onclick={close}>Cancel</button>
+    <button class="primary" aria-disabled={task.busy}>Save</button>
+  {/snippet}
+</Dialog>

@@ -1,0 +1,28 @@
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type {
+  Action, Activity, Field, NewApp, Picker, Preview, Snapshot, Step, Target, Tool,
+} from "./types";
+
+/** Everything the window can ask of the tray app. Each promise rejects with a `Failure`. */
+export const api = {
+  watch: (listener: (snapshot: Snapshot) => void): Promise<void> => invoke("watch", { updates: new Channel(listener) }),
+  act: (name: string, action: Action): Promise<void> => invoke("act", { name, action }),
+  add: (app: NewApp): Promise<void> => invoke("add", { app }),
+  check: (preset: string | null, field: Field, value: string): Promise<string> =>
+    invoke("check", { preset, field, value }),
+  preview: (name: string, target: Target): Promise<Preview[]> => invoke("preview", { name, target }),
+  test: (name: string, listener: (step: Step) => void): Promise<void> =>
+    invoke("test", { name, steps: new Channel(listener) }),
+  fingerprint: (name: string): Promise<string> => invoke("fingerprint", { name }),
+  tools: (name: string): Promise<Tool[]> => invoke("tools", { name }),
+  /** Resolves to `null` while the record is still at revision `since`. */
+  activity: (name: string, since: string | null): Promise<Activity | null> => invoke("activity", { name, since }),
+  pick: (picker: Picker): Promise<string | null> => invoke("pick", { picker }),
+  saveExtension: (name: string): Promise<string | null> => invoke("save_extension", { name }),
+  showFile: (path: string): Promise<void> => invoke("show_file", { path }),
+  setStartAtLogin: (on: boolean): Promise<void> => invoke("set_start_at_login", { on }),
+  setKeepSetUp: (on: boolean): Promise<void> => invoke("set_keep_set_up", { on }),
+  diagnostics: (): Promise<string> => invoke("diagnostics"),
+  close: (): Promise<void> => invoke("close"),
+  quit: (): Promise<void> => invoke("quit"),
+};

@@ -1,0 +1,26 @@
+export const TABS = ["Overview", "Permissions", "Activity", "Advanced"] as const;
+export type Tab = (typeof TABS)[number];
+export type Question = "token" | "address" | "certificate" | "test";
+
+/** Where in the window the user is. */
+class Place {
+  page: "start" | "add" | "settings" | "app" = $state("start");
+  app = $state("");
+  tab: Tab = $state("Overview");
+  /** The dialog open over the app's page. */
+  question: Question | null = $state(null);
+
+  go(page: "start" | "add" | "settings"): void {
+    this.page = page;
+    this.question = null;
+  }
+
+  open(app: string, tab: Tab = "Overview"): void {
+    this.page = "app";
+    this.app = app;
+    this.tab = tab;
+    this.question = null;
+  }
+}
+
+export const place = new Place();

@@ -1,0 +1,42 @@
+import type { Failure } from "./types";
+
+export function asFailure(error: unknown): Failure {
+  if (typeof error === "object" && error !== null && "sentence" in error) return error as Failure;
+  return { sentence: `Something went wrong: ${String(error)}`, nextStep: "", remedy: "retry", file: null };
+}
+
+/** Work started from the window: whether it is running, and how it last failed. */
+export class Task {
+  #running = $state(0);
+  #last: (() => Promise<unknown>) | undefined;
+  failure: Failure | null = $state(null);
+
+  get busy(): boolean {
+    return this.#running > 0;
+  }
+
+  /** Resolves to whether the work succeeded. */
+  async run(work: () => Promise<unknown>): Promise<boolean> {
+    this.#last = work;
+    this.#running += 1;
+    this.failure = null;
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      this.failure = asFailure(error);
+      return false;
+    } finally {
+      this.#running -= 1;
+    }
+  }
+
+  /** For buttons, which stay enabled while busy so as to keep the keyboard's focus. */
+  start(work: () => Promise<unknown>): void {
+    if (!this.busy) void this.run(work);
+  }
+
+  retry = (): void => {
+    if (this.#last) this.start(this.#last);
+  };
+}

@@ -1,0 +1,103 @@
+// Written from src-tauri/src/view by `cargo test -p footbridge-app`. Do not edit.
+
+export type Snapshot = {
+/**
+ * Saved apps, then those found but not saved.
+ */
+apps: Array<App>, presets: Array<Preset>, startAtLogin: boolean, keepSetUp: boolean, version: string,
+/**
+ * Why the settings cannot be read.
+ */
+failure: Failure | null, attend: Attend | null, };
+
+export type Attend = { app: string, count: number, };
+
+export type Status = "found" | "checking" | "ready" | "notRunning" | "attention";
+
+export type App = { name: string, title: string, preset: string | null, saved: boolean, status: Status, label: string, failure: Failure | null, version: string | null, toolCount: number | null,
+/**
+ * Changes whenever the list of tools, or what is allowed, may have.
+ */
+toolsRevision: string, usedBy: Array<string>, address: Effective | null, discoveryFile: Effective | null, savedAddress: string, savedDiscoveryFile: string, token: Token,
+/**
+ * The fingerprint of the certificate that the user trusts.
+ */
+trusted: string | null, clients: Array<Client>, rules: Rules, };
+
+export type Effective = { value: string, source: string, };
+
+export type Token = { saved: boolean, summary: string, hint: string, localSecret: boolean, };
+
+export type Rules = { access: Access,
+/**
+ * How many tools the user has switched one by one.
+ */
+exceptions: number, callsPerMinute: number | null, jobAfter: number | null, record: boolean, };
+
+export type Preset = { id: string, title: string, hint: string,
+/**
+ * Whether it publishes a discovery file.
+ */
+announces: boolean, address: string | null, needsToken: boolean, tokenHint: string, localSecret: boolean, };
+
+export type ClientState = "notSetUp" | "connected" | "needsRepair" | "blocked";
+
+export type Client = { title: string, target: Target, scopes: Array<Scope>, state: ClientState, summary: string,
+/**
+ * What to do once it is connected.
+ */
+afterwards: string, failure: Failure | null, };
+
+export type Preview = { file: string, text: string, };
+
+export type StepOutcome = "passed" | "warned" | "failed" | "skipped";
+
+export type Step = { title: string, outcome: StepOutcome, detail: string, };
+
+export type ToolKind = "reads" | "changes" | "deletes";
+
+export type Tool = { name: string, description: string, kind: ToolKind, allowed: boolean,
+/**
+ * Whether the user switched this one.
+ */
+exception: boolean, };
+
+export type CallOutcome = "done" | "failed" | "refused";
+
+export type Call = {
+/**
+ * Unix milliseconds.
+ */
+time: number, client: string, tool: string, milliseconds: number, outcome: CallOutcome, arguments: string, reason: string, };
+
+export type Activity = {
+/**
+ * Newest first.
+ */
+calls: Array<Call>, revision: string, };
+
+export type Failure = { sentence: string, nextStep: string, remedy: Remedy, file: string | null, };
+
+export type Remedy = "retry" | "token" | "address" | "certificate" | "advanced" | "showFile" | "replace";
+
+export type Action = { "do": "adopt" } | { "do": "remove" } | { "do": "recheck" } | { "do": "connect", target: Target, force: boolean, } | { "do": "disconnect", target: Target, } | { "do": "direct", on: boolean, } | { "do": "override", field: Field, value: string, } | { "do": "setToken", token: string, } | { "do": "useLocalSecret" } | { "do": "clearToken" } | { "do": "trust", fingerprint: string, } | { "do": "distrust" } | { "do": "access", level: Access, } | { "do": "tool", tool: string, allowed: boolean, } | { "do": "resetTools" } | { "do": "callsPerMinute", calls: number | null, } | { "do": "jobAfter", seconds: number | null, } | { "do": "record", on: boolean, } | { "do": "clearActivity" };
+
+export type NewApp = { preset: string | null, title: string, address: string, token: string,
+/**
+ * Take the app's local secret as the token.
+ */
+localSecret: boolean,
+/**
+ * Set Claude Code up as well.
+ */
+connect: boolean, };
+
+export type Field = "address" | "discoveryFile";
+
+export type Picker = "file" | "folder";
+
+export type Access = "full" | "noDeletes" | "readOnly";
+
+export type Scope = "home" | "user" | "project";
+
+export type Target = { client: string, scope: Scope, project: string | null, direct: boolean, };

@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { api } from "../lib/api";
+  import { Task } from "../lib/task.svelte";
+  import type { Snapshot } from "../lib/types";
+  import CopyButton from "../parts/CopyButton.svelte";
+  import Dialog from "../parts/Dialog.svelte";
+  import Listing from "../parts/Listing.svelte";
+  import Logo from "../parts/Logo.svelte";
+  import Notice from "../parts/Notice.svelte";
+  import SwitchRow from "../parts/SwitchRow.svelte";
+
+  let { snapshot }: { snapshot: Snapshot } = $props();
+
+  const task = new Task();
+  let diagnostics = $state("");
+  const close = () => (diagnostics = "");
+</script>
+
+<div class="page">
+  <h1>Settings</h1>
+  <Notice failure={task.failure} retry={task.retry} />
+  <div class="card">
+    <SwitchRow
+      title="Start at login"
+      note="Footbridge starts quietly, without opening this window."
+      on={snapshot.startAtLogin}
+      change={(on) => task.run(() => api.setStartAtLogin(on))}
+    />
+    <SwitchRow
+      title="Keep Claude set up"
+      note="When Footbridge starts, it updates and repairs the connections it made. It never brings back one that you removed."
+      on={snapshot.keepSetUp}
+      change={(on) => task.run(() => api.setKeepSetUp(on))}
+    />
+  </div>
+  <div class="card">
+    <div class="row">
+      <div class="grow">
+        <p class="name">Diagnostics</p>
+        <p class="note">A summary to send when you ask for help. It holds no access tokens.</p>
+      </div>
+      <button onclick={() => task.start(async () => (diagnostics = await api.diagnostics()))}>Copy diagnostics…</button>
+    </div>
+  </div>
+  <div class="card">
+    <div class="row">
+      <Logo size={36} />
+      <div class="grow">
+        <p class="name">Footbridge {snapshot.version}</p>
+        <p class="note">Claude keeps working with your apps after you quit.</p>
+      </div>
+      <button onclick={() => task.start(api.quit)}>Quit Footbridge</button>
+    </div>
+  </div>
+</div>
+
+{#if diagnostics}
+  <Dialog title="Diagnostics" {close}>
+    <p class="quiet">This is all that will be copied.</p>
+    <Listing text={diagnostics} label="Diagnostics" />
+    {#snippet buttons()}
+      <button>Close</button>
+      <CopyButton text={diagnostics} what="diagnostics" primary />
+    {/snippet}
+  </Dialog>
+{/if}

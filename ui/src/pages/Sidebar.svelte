@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { place } from "../lib/place.svelte";
+  import type { App } from "../lib/types";
+  import Icon from "../parts/Icon.svelte";
+  import Logo from "../parts/Logo.svelte";
+
+  let { apps }: { apps: App[] } = $props();
+
+  const current = (is: boolean) => (is ? "page" : undefined);
+
+  function open(app: App): void {
+    if (app.saved) place.open(app.name);
+    else place.go(apps.some((other) => other.saved) ? "add" : "start");
+  }
+</script>
+
+<nav aria-label="Apps and settings">
+  <p class="line brand"><Logo size={24} />Footbridge</p>
+  <ul>
+    {#each apps as app (app.name)}
+      <li>
+        <button aria-current={current(app.saved && place.page === "app" && place.app === app.name)} onclick={() => open(app)}>
+          <Icon name={app.status} size={18} />
+          <span class="grow">
+            <span class="clip">{app.title}</span>
+            <span class="note">{app.label}</span>
+          </span>
+        </button>
+      </li>
+    {/each}
+    <li>
+      <button aria-current={current(place.page === "add")} onclick={() => place.go("add")}>
+        <Icon name="plus" size={18} />Add an app
+      </button>
+    </li>
+  </ul>
+  <button aria-current={current(place.page === "settings")} onclick={() => place.go("settings")}>
+    <Icon name="settings" size={18} />Settings
+  </button>
+</nav>
+
+<style>
+  nav {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    width: 216px;
+    padding: 10px;
+    border-right: 1px solid var(--line);
+    background: var(--side);
+  }
+  .brand {
+    padding: 18px 8px 20px;
+    font-size: 15px;
+    font-weight: 650;
+  }
+  ul {
+    flex: 1;
+    overflow-y: auto;
+  }
+  li {
+    margin-bottom: 2px;
+  }
+  button {
+    justify-content: flex-start;
+    gap: 10px;
+    width: 100%;
+    padding: 7px 10px;
+    border-color: transparent;
+    border-radius: 8px;
+    background: none;
+    box-shadow: none;
+    font-size: 14px;
+    line-height: 1.35;
+    outline-offset: -2px;
+    text-align: left;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  button[aria-current] {
+    border-color: var(--line);
+    background: var(--card);
+  }
+  .note {
+    font-weight: 400;
+  }
+</style>

@@ -1,0 +1,67 @@
+<script lang="ts">
+  import type { Snippet } from "svelte";
+
+  interface Props {
+    title: string;
+    close: () => void;
+    /** What Enter and the submit button do. */
+    submit?: () => void;
+    children: Snippet;
+    buttons: Snippet;
+  }
+  let { title, close, submit = close, children, buttons }: Props = $props();
+  const id = $props.id();
+
+  function modal(dialog: HTMLDialogElement): () => void {
+    const opener = document.activeElement;
+    dialog.showModal();
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    submit();
+  }
+</script>
+
+<dialog aria-labelledby={id} oncancel={close} {@attach modal}>
+  <form {onsubmit}>
+    <h2 {id}>{title}</h2>
+    {@render children()}
+    <div class="line buttons">{@render buttons()}</div>
+  </form>
+</dialog>
+
+<style>
+  dialog {
+    width: 540px;
+    /* Not centred, so that it stays put as its contents grow. */
+    max-height: 86vh;
+    margin-top: 10vh;
+    padding: 22px 24px 20px;
+    border: 1px solid var(--line);
+    border-radius: 14px;
+    background: var(--card);
+    box-shadow: 0 18px 50px rgb(0 0 0 / 30%);
+    color: inherit;
+    text-align: left;
+  }
+  dialog::backdrop {
+    background: rgb(0 0 0 / 40%);
+  }
+  form {
+    display: flex;
+    flex-direction: column;
+    gap: 14px;
+  }
+  h2 {
+    font-size: 17px;
+  }
+  .buttons {
+    justify-content: flex-end;
+    margin-top: 4px;
+  }
+</style>

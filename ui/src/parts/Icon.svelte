@@ -1,0 +1,56 @@
+<script lang="ts" module>
+  const RING = "M10 2.5a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15z";
+  const PATHS = {
+    ready: `${RING}M6.8 10.2l2.2 2.2 4.2-4.6`,
+    notRunning: `${RING}M10 6v4.2h3`,
+    attention: "M10 3 18 16.5H2zM10 8v3.8M10 14.2v.01",
+    checking: "M10 2.5a7.5 7.5 0 1 1-7.5 7.5",
+    found: `${RING}M10 7v6M7 10h6`,
+    blocked: `${RING}M4.8 4.8l10.4 10.4`,
+    skipped: `${RING}M7 10h6`,
+    check: "M4.5 10.5l3.5 3.5 7.5-8",
+    plus: "M10 4v12M4 10h12",
+    back: "M12 4.5 6.5 10l5.5 5.5",
+    next: "M8 4.5l5.5 5.5L8 15.5",
+    copy: "M8.5 7h7A1.5 1.5 0 0 1 17 8.5v7a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 7 15.5v-7A1.5 1.5 0 0 1 8.5 7zM13 4.5A1.5 1.5 0 0 0 11.5 3h-7A1.5 1.5 0 0 0 3 4.5v7A1.5 1.5 0 0 0 4.5 13",
+    settings: "M3 6h7M14 6h3M3 14h3M10 14h7M12 4a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM8 12a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",
+    chat: "M5 3.5h10A2.5 2.5 0 0 1 17.5 6v5.5A2.5 2.5 0 0 1 15 14H9.5L6 17v-3H5a2.5 2.5 0 0 1-2.5-2.5V6A2.5 2.5 0 0 1 5 3.5zM6.5 7.3h7M6.5 10.3h4",
+    lock: "M5.5 9h9a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1v-6a1 1 0 0 1 1-1zM7 9V6.5a3 3 0 0 1 6 0V9",
+    globe: `${RING}M2.5 10h15M10 2.5c-4 4-4 11 0 15 4-4 4-11 0-15z`,
+  };
+  export type IconName = keyof typeof PATHS;
+</script>
+
+<script lang="ts">
+  let { name, size = 16 }: { name: IconName; size?: number } = $props();
+</script>
+
+<svg viewBox="0 0 20 20" width={size} height={size} class={name} aria-hidden="true"><path d={PATHS[name]} /></svg>
+
+<style>
+  svg {
+    flex: none;
+    fill: none;
+    stroke: currentColor;
+    stroke-width: 1.7;
+    stroke-linecap: round;
+    stroke-linejoin: round;
+  }
+  .ready {
+    color: var(--accent);
+  }
+  .attention {
+    color: var(--warn);
+  }
+  .notRunning, .checking, .skipped, .blocked {
+    color: var(--quiet);
+  }
+  .checking {
+    animation: spin 0.9s linear infinite;
+  }
+  @keyframes spin {
+    to {
+      transform: rotate(1turn);
+    }
+  }
+</style>

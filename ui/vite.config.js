@@ -1,0 +1,8 @@
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [svelte()],
+  // Inlined assets would need `data:` in the content security policy.
+  build: { target: ["safari15.4", "chrome105"], assetsInlineLimit: 0 },
+});
