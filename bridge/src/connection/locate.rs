@@ -92,12 +92,26 @@ impl Connection {
         }
     }
 
+    /// Whether a flag or variable leads away from the saved address, which is the one that a saved token belongs to.
+    pub(super) fn is_diverted(&self) -> bool {
+        let origin = |typed: &str| parse_address(typed, self.preset).ok().map(|url| url.origin());
+        match (&self.saved.endpoint, &self.finder) {
+            (Some(saved), Some((Finder::Address(typed), Source::Flag | Source::Environment))) => {
+                origin(saved) != origin(typed)
+            }
+            (Some(_), Some((Finder::DiscoveryFile(_), Source::Flag | Source::Environment))) => true,
+            _ => false,
+        }
+    }
+
     fn token(&self, published: Option<&Published>) -> Result<TokenSource, Problem> {
         if let Some((variable, token)) = &self.token_variable {
             let named = |problem: Problem| Problem { sentence: format!("{variable}: {}", problem.sentence), ..problem };
             return token.clone().map(TokenSource::Environment).map_err(named);
         }
-        if let Some((name, saved_at)) = self.name.clone().zip(self.saved.token_saved_at) {
+        if let Some((name, saved_at)) = self.name.clone().zip(self.saved.token_saved_at)
+            && !self.is_diverted()
+        {
             return Ok(TokenSource::Keychain { name, saved_at });
         }
         Ok(published.and_then(|published| published.token.clone()).map_or(TokenSource::None, TokenSource::Published))
@@ -112,7 +126,24 @@ pub(crate) fn localhost(port: u16) -> [SocketAddr; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::connection::Overrides;
     use crate::problem::ProblemKind;
+    use crate::store::settings::Settings;
+    use crate::system::environment::Environment;
+
+    #[test]
+    fn a_saved_token_does_not_follow_a_flag_to_another_origin() {
+        let mut settings = Settings::default();
+        let saved = settings.connection_mut("indigo").unwrap();
+        (saved.endpoint, saved.token_saved_at) = (Some("mini.local".into()), Some(1));
+        let token = |endpoint: &str| {
+            let flags = Overrides { endpoint: Some(endpoint.into()), discovery_file: None };
+            let environment = Environment::new(Platform::Linux, "/home/ada", &[]);
+            Connection::resolve(Some("indigo"), &flags, &settings, &environment).unwrap().locate().unwrap().token
+        };
+        assert_eq!(token("http://mini.local:8176/other"), TokenSource::Keychain { name: "indigo".into(), saved_at: 1 });
+        assert_eq!(token("http://mini.local:9000"), TokenSource::None);
+    }
 
     #[test]
     fn the_local_network_permission_is_named_only_on_macos_and_only_for_the_local_network() {

@@ -154,6 +154,10 @@ impl Connection {
     pub(crate) fn how_to_fix_token(&self) -> String {
         let step = match (self.token_variable(), self.name()) {
             (Some(variable), _) => format!("Correct the token in {variable}, or in the extension's settings."),
+            (None, _) if self.is_diverted() => {
+                "A saved token goes only to the saved address. For this one, put the token in FOOTBRIDGE_TOKEN."
+                    .to_owned()
+            }
             (None, Some(name)) => {
                 format!("Enter the token under Advanced in Footbridge, or run `footbridge token set {name}`.")
             }

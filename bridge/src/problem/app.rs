@@ -155,6 +155,14 @@ impl Problem {
         )
     }
 
+    pub(crate) fn bug() -> Self {
+        Self::new(
+            ProblemKind::CutOff,
+            "Footbridge failed while handling this request, so the outcome is unknown.",
+            "Check in the app before trying again, and please report this as a bug.",
+        )
+    }
+
     pub(crate) fn shutting_down() -> Self {
         Self::new(
             ProblemKind::ShuttingDown,

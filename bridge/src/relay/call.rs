@@ -5,9 +5,11 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use tokio::sync::{Notify, Semaphore};
 use tokio::task::{AbortHandle, spawn_local};
 
@@ -158,7 +160,9 @@ impl Relay {
     pub(super) fn run(&'static self, call: &Rc<Call>, request: Rc<Request>) {
         let running = call.clone();
         let task = spawn_local(async move {
-            let outcome = self.perform(&running, &request).await;
+            // Even a bug must not leave the request unanswered.
+            let outcome = AssertUnwindSafe(self.perform(&running, &request)).catch_unwind().await;
+            let outcome = outcome.unwrap_or_else(|_| Err(Problem::bug().into()));
             running.task.take();
             self.finish(&running, outcome);
         });

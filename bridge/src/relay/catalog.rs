@@ -15,6 +15,7 @@ use super::forward::Recovery;
 use super::{Relay, jobs};
 use crate::connection::Connection;
 use crate::guard::access::Rules;
+use crate::problem::Problem;
 use crate::protocol::era::Era;
 use crate::protocol::headers::mirrors_of;
 use crate::protocol::identity::Identity;
@@ -113,7 +114,7 @@ impl Relay {
         let app = self.config.current()?;
         let Some(page) = list.page(&answer.result) else {
             let is_guarded = list == List::Tools && Rules::of(&app).is_restricted();
-            let unreadable = || crate::problem::Problem::unexpected_reply(&app, "its list has the wrong shape").into();
+            let unreadable = || Problem::unexpected_reply(&app, "its list has the wrong shape").into();
             return if is_guarded { Err(unreadable()) } else { Ok(answer) };
         };
         if let (Some(whole), Some((live, _))) = (self.catalog.collect(list, cursor, &page), call.sent.borrow().as_ref())

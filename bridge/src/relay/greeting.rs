@@ -10,7 +10,7 @@ use crate::connection::Connection;
 use crate::problem::Problem;
 use crate::protocol::era::Era;
 use crate::protocol::identity::{Client, Identity};
-use crate::protocol::json::Raw;
+use crate::protocol::json::{Object, Raw};
 use crate::protocol::request::Request;
 use crate::store::presence::Presence;
 
@@ -69,8 +69,7 @@ impl Relay {
         }
         if !is_initialize && known.era == Era::Stateless {
             // A stateless client may declare other capabilities each time; a session must have them all.
-            let add =
-                |all: crate::protocol::json::Object, (name, value): (&str, &Raw)| all.with_default(name, value.clone());
+            let add = |all: Object, (name, value): (&str, &Raw)| all.with_default(name, value.clone());
             client = Client {
                 capabilities: client.capabilities.members().fold(known.capabilities.clone(), add),
                 ..known.clone()

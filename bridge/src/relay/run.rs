@@ -24,6 +24,7 @@ const WRITING_TIME: Duration = Duration::from_secs(5);
 /// Serves the client on standard input and output until it leaves. Returns whether the app was ever reached.
 pub async fn serve(config: Config) -> bool {
     process::allow_many_open_files();
+    process::survive_file_size_limits();
     let interrupted = process::interrupted();
     let relay = Relay::new(config);
     let (_borrowed, stdio) = Borrowed::take();

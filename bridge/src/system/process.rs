@@ -1,11 +1,11 @@
 //! This process and the ones around it.
 
-pub use imp::{Parent, allow_many_open_files, interrupted, is_alive};
+pub use imp::{Parent, allow_many_open_files, interrupted, is_alive, survive_file_size_limits};
 
 #[cfg(unix)]
 mod imp {
     use rustix::io::Errno;
-    use rustix::process::{Pid, Resource, Rlimit, getppid, getrlimit, setrlimit, test_kill_process};
+    use rustix::process::{Pid, Resource, Rlimit, Signal, getppid, getrlimit, setrlimit, test_kill_process};
     use tokio::signal::unix::{SignalKind, signal};
 
     /// Each call in flight holds a socket, and macOS starts programs with room for 256.
@@ -16,6 +16,11 @@ mod imp {
             let _ =
                 setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(WANTED).min(WANTED)), maximum });
         }
+    }
+
+    /// Under a file size limit, a write that is too long then fails instead of killing the process.
+    pub fn survive_file_size_limits() {
+        let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()));
     }
 
     /// Takes over the signals that ask a process to stop, from now on, and completes when one comes.
@@ -67,6 +72,9 @@ mod imp {
 
     /// Windows sets no low limit.
     pub fn allow_many_open_files() {}
+
+    /// Windows has none.
+    pub fn survive_file_size_limits() {}
 
     /// Completes on Ctrl+C.
     pub async fn interrupted() {

@@ -69,7 +69,9 @@ impl Refusal {
 
     /// Whether two requests were refused for one reason.
     pub fn is_like(&self, other: &Self) -> bool {
-        let say_the_same = self.words == other.words || (self.mentions_session() && other.mentions_session());
+        // The words may quote a request's id or the time.
+        let letters = |refusal: &Self| refusal.words.replace(|c: char| c.is_ascii_digit(), "");
+        let say_the_same = letters(self) == letters(other);
         let is_door = self.is_client_error() && !other.is_about_the_request();
         self.status == other.status && (is_door || (self.code() == other.code() && say_the_same))
     }
