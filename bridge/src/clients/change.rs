@@ -1,5 +1,7 @@
 //! Working out an installation or a removal. Nothing is written here.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::draft::Draft;
@@ -26,7 +28,7 @@ pub struct Change<'a> {
     pub draft: Draft,
     plan: Plan,
     /// Files that their client changes under a lock of its own.
-    locked: Vec<std::path::PathBuf>,
+    locked: Vec<PathBuf>,
 }
 
 /// A change that is ready to be written.
@@ -34,7 +36,7 @@ pub struct Prepared {
     pub plan: Plan,
     pub replacements: Vec<Replacement>,
     pub ledger: Ledger,
-    pub locked: Vec<std::path::PathBuf>,
+    pub locked: Vec<PathBuf>,
 }
 
 impl<'a> Change<'a> {
@@ -127,8 +129,7 @@ impl<'a> Change<'a> {
 
     pub fn uninstall(&mut self, client: &'static Client, site: &Site, name: &str, force: bool) -> Result<(), Problem> {
         let is_recorded = self.draft.ledger.sites_of(name).contains(site);
-        let file = self.draft.open(client, &site.entries)?;
-        let existing = file.with(|document| document.entry(client.key, name))?;
+        let existing = self.draft.entry(client, &site.entries, name)?;
         self.draft.ledger.forget(name, site);
         match existing {
             Some(entry) if mode_of(&entry, name).is_none() && !force => {
@@ -181,10 +182,20 @@ impl<'a> Change<'a> {
                 self.note(format!("This covers {}, once you have told Claude Code to trust it.", folder.display()));
             }
         }
+        let nearer = client.site(environment, Scope::Home).entries;
+        if site.scope == Scope::User
+            && nearer != site.entries
+            && let Ok(Some(_)) = self.draft.entry(client, &nearer, &request.name)
+        {
+            self.note(format!("Under your home folder, the entry of this name in {} comes first.", nearer.display()));
+        }
         if request.direct {
             self.note(DIRECT_MODE_GIVES_UP);
             if site.scope != Scope::User {
-                self.note("Claude Code fetches the access token only in folders that you have told it to trust.");
+                self.note(
+                    "Claude Code fetches the access token only in folders that you have told it to trust. Choose every \
+                     folder (--scope user) to avoid that.",
+                );
             }
         }
         if !client.is_present(environment) {

@@ -4,6 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::edit::{Document, Flaw};
 use super::ledger::{History, Ledger};
 use super::plan::{Action, FileChange};
@@ -54,6 +56,10 @@ impl Draft {
             .map_err(|flaw| Problem::client_file_broken(client.title, path, flaw.line, &flaw.why))?;
         let (path, created) = (path.to_owned(), history.created);
         Ok(self.files.push_mut(OpenFile { client, path, real_path, old, created, document, edits: Vec::new() }))
+    }
+
+    pub fn entry(&mut self, client: &'static Client, path: &Path, name: &str) -> Result<Option<Value>, Problem> {
+        self.open(client, path)?.with(|document| document.entry(client.key, name))
     }
 
     /// What has to be written, how to tell the user, and the record to keep afterwards.

@@ -11,6 +11,8 @@ mod ledger;
 mod plan;
 mod status;
 mod table;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -113,9 +115,12 @@ impl Setup {
             for (name, client) in settings.connections.keys().flat_map(|name| CLIENTS.iter().map(move |c| (name, c))) {
                 let Ok(connection) = Connection::named(name, &settings, &self.environment) else { continue };
                 for site in self.sites(client, name, &change.draft.ledger) {
-                    let opened = change.draft.open(client, &site.entries);
-                    if let Ok(Some(entry)) = opened.and_then(|file| file.with(|text| text.entry(client.key, name)))
+                    let is_gone = |program: &str| Path::new(program).is_absolute() && !Path::new(program).exists();
+                    // An entry that was written by hand is left as it is for as long as it works.
+                    if let Ok(Some(entry)) = change.draft.entry(client, &site.entries, name)
                         && let Some(mode) = mode_of(&entry, name)
+                        && (change.draft.ledger.sites_of(name).contains(&site)
+                            || entry["command"].as_str().is_some_and(is_gone))
                     {
                         let wanted = wanted_now(&launch, client, &connection, mode, &entry);
                         change.put_entry(client, &site, name, &wanted, false)?;
@@ -149,8 +154,7 @@ impl Setup {
                 // A broken file that Footbridge never wrote to is no reason to leave the other entries.
                 let is_a_guess =
                     !matches!(request.scopes, Scopes::Only(_)) && !change.draft.ledger.sites_of(name).contains(&site);
-                let opened = change.draft.open(client, &site.entries);
-                match opened.and_then(|file| file.with(|document| document.entry(client.key, name))) {
+                match change.draft.entry(client, &site.entries, name) {
                     Err(problem) if is_a_guess => change.note(problem.to_string()),
                     _ => change.uninstall(client, &site, name, request.force)?,
                 }

@@ -82,9 +82,7 @@ impl Survey<'_> {
         for site in self.setup.sites(client, self.name, &self.draft.ledger) {
             let file = site.entries.display().to_string();
             let is_recorded = self.draft.ledger.sites_of(self.name).contains(&site);
-            let opened = self.draft.open(client, &site.entries);
-            let found = opened.and_then(|file| file.with(|document| document.entry(client.key, self.name)));
-            let (mode, problem) = match found {
+            let (mode, problem) = match self.draft.entry(client, &site.entries, self.name) {
                 _ if entries.iter().any(|entry| entry.file == file) => continue,
                 Ok(None) => continue,
                 Ok(Some(entry)) => match mode_of(&entry, self.name) {

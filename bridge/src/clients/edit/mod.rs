@@ -42,6 +42,16 @@ impl Flaw {
         let before = text.bytes().take(offset);
         Self { line: 1 + before.filter(|byte| *byte == b'\n').count(), why: why.into() }
     }
+
+    /// Names what came along with a paste, which a parser's words and a look at the line would both miss.
+    fn with_hint(mut self, text: &str) -> Self {
+        let line = text.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
+        let pasted = [("```", "a Markdown fence, ```"), ("“", "curly quotes"), ("\u{a0}", "a no-break space")];
+        if let Some((_, what)) = pasted.iter().find(|(mark, _)| line.contains(mark)) {
+            self.why += &format!(" (the line has {what})");
+        }
+        self
+    }
 }
 
 /// What an edit displaced, which the edited text alone cannot tell.
@@ -54,6 +64,9 @@ pub struct Traces {
     /// The whole text, if it held no value at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     blank: Option<String>,
+    /// By entry, where adding it rewrote the file: the digest of the result, and the text before.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    rewritten: BTreeMap<String, (String, String)>,
     /// An encoding that the client could not read, with the digest of the text that had it.
     #[serde(skip_serializing_if = "Option::is_none")]
     encoding: Option<(Encoding, String)>,
@@ -130,6 +143,11 @@ impl Document {
     /// Returns whether a displaced entry came back.
     pub fn remove_entry(&mut self, key: &str, name: &str) -> Result<bool, Flaw> {
         let displaced = self.traces.take(key, name);
+        if let Some((_, before)) = self.traces.rewritten.remove(name).filter(|(after, _)| *after == digest(&self.text))
+        {
+            self.text = before;
+            return Ok(self.entry(key, name)?.is_some());
+        }
         match self.format.syntax {
             Syntax::Toml => toml::remove_entry(&mut self.text, key, name, displaced.as_deref())?,
             _ => json::remove_entry(&mut self.text, &mut self.traces, key, name, displaced.as_deref())?,
@@ -166,10 +184,11 @@ impl Document {
     }
 
     fn check(&self) -> Result<(), Flaw> {
-        match self.format.syntax {
+        let checked = match self.format.syntax {
             Syntax::Toml => toml::check(&self.text),
             syntax => json::check(&self.text, syntax),
-        }
+        };
+        checked.map_err(|flaw| flaw.with_hint(&self.text))
     }
 }
 

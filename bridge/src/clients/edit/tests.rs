@@ -50,6 +50,7 @@ fn an_entry_is_written_in_the_style_of_its_file() {
 fn an_entry_that_was_replaced_comes_back() {
     check(Syntax::Json, r#"{"s":{"app":[ 1.50 ]}}"#, r#"{"s":{"app":{"c":"x"}}}"#);
     check(Syntax::Toml, "[s.app]\nd = 1 # d\n[s.app.env]\nE = 'e'\n\n[t]\n", "[s.app]\nc = \"x\"\n\n[t]\n");
+    check(Syntax::Toml, "[s]\napp.d = 1", "[s]\n\n[s.app]\nc = \"x\"\n");
 }
 
 #[test]
@@ -92,6 +93,14 @@ fn what_a_client_could_not_read_is_refused_by_its_line() {
     assert_eq!(line(b"\n[]", JSONC), 2);
     assert_eq!(line(format!("{{\"a\":{}", "[".repeat(100_000)).as_bytes(), JSONC), 1);
     assert_eq!(line(b"a = 1\nb = \n", Syntax::Toml), 2);
+}
+
+#[test]
+fn what_came_along_with_a_paste_is_named() {
+    let why = |text: &str, syntax| open(text, syntax).err().unwrap().why;
+    assert!(why("```json\n{}\n```", Syntax::Json).contains("Markdown fence"));
+    assert!(why("{“a”: 1}", JSONC).contains("curly quotes"));
+    assert!(why("a\u{a0}= 1", Syntax::Toml).contains("no-break space"));
 }
 
 fn gap(syntax: Syntax) -> impl Strategy<Value = String> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, TomlError};
 
-use super::{Flaw, Traces, line_end_of};
+use super::{Flaw, Traces, digest, line_end_of};
 
 pub fn check(text: &str) -> Result<(), Flaw> {
     parse(text).map(drop)
@@ -47,6 +47,9 @@ pub fn put_entry(
     if check(&edited).is_err() {
         let rest = if displaces { without_entry(text, key, name)? } else { text.clone() };
         edited = with_entry(&rest, key, name, entry)?.replace('\n', line_end);
+        if displaces || self::entry(text, key, name)?.is_none() {
+            traces.rewritten.insert(name.to_owned(), (digest(&edited), text.clone()));
+        }
     }
     *text = edited;
     Ok(())

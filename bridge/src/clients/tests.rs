@@ -1,0 +1,72 @@
+//! What only the tray app calls.
+
+use std::fs;
+
+use super::*;
+use crate::system::environment::Platform;
+
+struct World {
+    home: tempfile::TempDir,
+    setup: Setup,
+    bridge: PathBuf,
+}
+
+impl World {
+    fn with(clients: &[&str]) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let (setup, bridge) = (Setup::new(&Environment::new(Platform::Linux, home.path(), &[])), home.path().join("b"));
+        fs::write(&bridge, "a bridge").unwrap();
+        for client in clients {
+            let client = Client::named(client).unwrap();
+            let request = Install { name: "indigo".into(), client, scope: Scope::Home, direct: false, force: false };
+            setup.install(&request, &bridge).unwrap();
+        }
+        Self { home, setup, bridge }
+    }
+
+    fn edit(&self, file: &str, change: impl FnOnce(String) -> String) {
+        let path = self.home.path().join(file);
+        fs::write(&path, change(fs::read_to_string(&path).unwrap())).unwrap();
+    }
+
+    fn present(&self) -> Vec<(&'static str, SetupState)> {
+        let clients = self.setup.status("indigo").unwrap();
+        clients.iter().filter(|client| client.present).map(|client| (client.id, client.state)).collect()
+    }
+}
+
+#[test]
+fn keeping_set_up_repairs_entries_and_revives_nothing_that_the_user_removed() {
+    use SetupState::{NeedsRepair, NotSetUp, SetUp};
+    let world = World::with(&["claude-code", "cursor", "windsurf", "codex"]);
+    world.edit(".claude/settings.json", |_| "{}".into());
+    world.edit(".cursor/mcp.json", |_| "{}".into());
+    world.edit(".codeium/windsurf/mcp_config.json", |_| "{ broken".into());
+    world.edit(".codex/config.toml", |text| text.replace("bin", "old"));
+    fs::remove_file(lasting::path(&world.setup.environment)).unwrap();
+    assert_eq!(world.present()[3], ("codex", NeedsRepair));
+    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes.len(), 1);
+    let states = [("claude-code", NeedsRepair), ("cursor", NotSetUp), ("windsurf", NeedsRepair), ("codex", SetUp)];
+    assert_eq!(world.present(), states);
+}
+
+#[test]
+fn keeping_set_up_takes_over_an_entry_written_by_hand_only_once_its_program_is_gone() {
+    let world = World::with(&["cursor"]);
+    let program = world.home.path().join("footbridge");
+    let by_hand =
+        serde_json::json!({ "mcpServers": { "indigo": { "command": program, "args": ["serve", "indigo"] } } });
+    fs::write(world.home.path().join(".mcp.json"), by_hand.to_string()).unwrap();
+    fs::write(&program, "").unwrap();
+    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes, []);
+    fs::remove_file(program).unwrap();
+    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes.len(), 1);
+}
+
+#[test]
+fn keeping_set_up_copies_nothing_until_something_is_set_up() {
+    let world = World::with(&[]);
+    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap(), Plan::default());
+    assert!(!lasting::path(&world.setup.environment).exists());
+    assert_eq!(world.present(), []);
+}
