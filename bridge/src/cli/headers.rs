@@ -4,11 +4,9 @@ use serde_json::json;
 use url::Url;
 
 use super::{Context, Outcome, print_json};
-use crate::connection::TokenSource;
 use crate::connection::address::masked;
-use crate::connection::token::Token;
+use crate::doctor::token_from;
 use crate::problem::{Problem, ProblemKind};
-use crate::store::keychain;
 
 /// Where Claude Code says that it will send the headers.
 const DESTINATION_VARIABLE: &str = "CLAUDE_CODE_MCP_SERVER_URL";
@@ -41,12 +39,4 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
     let token = token_from(&location.token, KEYCHAIN_PATIENCE)?;
     print_json(&token.map_or_else(|| json!({}), |token| json!({ "Authorization": token.authorization() })));
     Ok(0)
-}
-
-pub fn token_from(source: &TokenSource, patience: Duration) -> Result<Option<Token>, Problem> {
-    match source.clone() {
-        TokenSource::None => Ok(None),
-        TokenSource::Environment(token) | TokenSource::Published(token) => Ok(Some(token)),
-        TokenSource::Keychain { name, .. } => keychain::within(patience, move || keychain::read(&name)).map(Some),
-    }
 }

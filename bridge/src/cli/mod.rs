@@ -4,6 +4,7 @@ mod activity;
 mod add;
 mod bundle;
 mod changes;
+mod doctor;
 mod guards;
 mod headers;
 mod install;
@@ -57,6 +58,8 @@ enum Command {
     Bundle(bundle::Args),
     /// Print a connection's Authorization header as JSON, for Claude Code's direct mode
     Headers(headers::Args),
+    /// Check a connection step by step; the report holds nothing secret
+    Doctor(doctor::Args),
     /// Show every connection in a line
     Status,
     /// Show the recent calls to an app
@@ -93,6 +96,7 @@ pub fn run() -> i32 {
         Command::Uninstall(args) => uninstall::run(&context, args),
         Command::Bundle(args) => bundle::run(&context, args),
         Command::Headers(args) => headers::run(&context, args),
+        Command::Doctor(args) => doctor::run(&context, args),
         Command::Status => status::run(&context),
         Command::Activity(args) => activity::run(&context, args),
         Command::Token(command) => token::run(&context, command),

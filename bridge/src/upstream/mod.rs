@@ -12,7 +12,7 @@ mod wire;
 
 use url::Url;
 
-pub use self::checkup::{Certificate, certificate, checkup};
+pub use self::checkup::{Certificate, Checkup, certificate, checkup};
 pub use self::failure::{Failure, Refusal};
 pub use self::session::{Session, next_id};
 use crate::connection::token::Token;
