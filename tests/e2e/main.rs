@@ -3,3 +3,5 @@
 // Windows finds a user's folders without looking at the environment, so no scratch home could contain these tests.
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
+
+mod setup;

@@ -1,0 +1,57 @@
+//! Setting clients up, and checking a connection.
+
+mod bundle;
+mod clients;
+mod direct;
+mod doctor;
+mod files;
+mod lasting_copy;
+
+use std::path::{Path, PathBuf};
+
+use footbridge_tests::*;
+
+const MCP: &str = ".mcp.json";
+const APPROVALS: &str = ".claude/settings.json";
+
+fn read_json(home: &Home, file: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&home.read(file)).unwrap()
+}
+
+fn entry(home: &Home, file: impl AsRef<Path>, name: &str) -> Value {
+    read_json(home, file)["mcpServers"][name].clone()
+}
+
+/// Starts an entry as a client would, with no variables but the entry's own.
+fn launch(home: &Home, entry: &Value) -> Client {
+    let mut command = home.command(entry["command"].as_str().unwrap());
+    command.args(entry["args"].as_array().unwrap().iter().map(|argument| argument.as_str().unwrap()));
+    command.envs(entry["env"].as_object().into_iter().flatten().map(|(name, value)| (name, value.as_str().unwrap())));
+    Client::spawn(command).legacy()
+}
+
+fn config_folder(home: &Home) -> PathBuf {
+    home.join(if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" })
+}
+
+fn own_folder(home: &Home) -> PathBuf {
+    home.data_folder().join("footbridge")
+}
+
+/// Every file that is not Footbridge's own, with its bytes.
+fn their_files(home: &Home) -> Vec<(PathBuf, Vec<u8>)> {
+    let theirs = home.files().into_iter().filter(|path| !path.iter().any(|part| part == "footbridge"));
+    theirs.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+}
+
+/// A home in which Eidograph is running.
+fn with_eidograph(token: Option<&'static str>) -> (Home, MockApp) {
+    let (home, app) = (Home::new(), MockApp::with(Options { token, ..Options::default() }));
+    home.publish(&app);
+    (home, app)
+}
+
+/// The doctor's words about the clients of a connection that works.
+fn clients_step(home: &Home) -> Value {
+    home.run(&["doctor", "eidograph", "--json"]).json()["steps"][7].clone()
+}
