@@ -1,0 +1,103 @@
+//! A running bridge, driven as a client drives it and watched through /proc.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+/// A bridge is killed after this long, so that one that stalls cannot stall the benchmark.
+const LONGEST_LIFE: Duration = Duration::from_secs(90);
+const HELLO: &str = r#"{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"timer","version":"1"}}"#;
+
+pub struct Bridge {
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    line: Vec<u8>,
+    last_id: u64,
+    pid: u32,
+    stop: Sender<()>,
+    watchdog: Option<JoinHandle<()>>,
+    _home: TempDir,
+}
+
+impl Bridge {
+    /// Starts it with default settings in an empty home folder, and goes as far as the first tool list.
+    pub fn start(command: &[String]) -> io::Result<Self> {
+        let home = tempfile::tempdir()?;
+        let mut child = Command::new(&command[0])
+            .args(&command[1..])
+            .env_clear()
+            .env("PATH", env::var_os("PATH").unwrap_or_default())
+            .env("HOME", home.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (pid, (stop, stopped)) = (child.id(), mpsc::channel());
+        let watchdog = Some(thread::spawn(move || {
+            let _ = stopped.recv_timeout(LONGEST_LIFE);
+            let _ = child.kill().and_then(|()| child.wait());
+        }));
+        let output = BufReader::with_capacity(1 << 16, output);
+        let mut bridge = Self { input, output, line: Vec::new(), last_id: 0, pid, stop, watchdog, _home: home };
+        bridge.ask("initialize", HELLO, 1, 0)?;
+        bridge.input.write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
+        bridge.ask("tools/list", "{}", 1, 0)?;
+        Ok(bridge)
+    }
+
+    /// Sends `count` calls at once, and reads as many results of at least `bytes`.
+    pub fn call(&mut self, count: usize, bytes: usize, more_arguments: &str) -> io::Result<()> {
+        let params = format!(r#"{{"name":"fill","arguments":{{"bytes":{bytes}{more_arguments}}}}}"#);
+        self.ask("tools/call", &params, count, bytes)
+    }
+
+    fn ask(&mut self, method: &str, params: &str, mut count: usize, least_bytes: usize) -> io::Result<()> {
+        let mut requests = Vec::with_capacity(count * (params.len() + 80));
+        for _ in 0..count {
+            self.last_id += 1;
+            writeln!(requests, r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#, self.last_id)?;
+        }
+        self.input.write_all(&requests)?;
+        while count > 0 {
+            self.line.clear();
+            self.output.read_until(b'\n', &mut self.line)?;
+            let start = String::from_utf8_lossy(&self.line[..self.line.len().min(400)]);
+            if start.contains(r#""result""#) && !start.contains(r#""isError":true"#) && self.line.len() > least_bytes {
+                count -= 1;
+            } else if !start.contains(r#""method""#) {
+                return Err(io::Error::other(format!("no result for {method}: {start}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// `field` is `VmRSS` for now, or `VmHWM` for the peak.
+    pub fn memory_mib(&self, field: &str) -> io::Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid))?;
+        let line = status.lines().find(|line| line.starts_with(field)).unwrap_or_default();
+        Ok(number_in(line, 1)? / 1024.0)
+    }
+
+    /// The time that its threads have spent on a core.
+    pub fn cpu_seconds(&self) -> io::Result<f64> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.pid))?;
+        threads.map(|thread| Ok(number_in(&fs::read_to_string(thread?.path().join("schedstat"))?, 0)? / 1e9)).sum()
+    }
+}
+
+impl Drop for Bridge {
+    fn drop(&mut self) {
+        let _ = self.stop.send(());
+        let _ = self.watchdog.take().map(JoinHandle::join);
+    }
+}
+
+fn number_in(line: &str, column: usize) -> io::Result<f64> {
+    line.split_whitespace().nth(column).unwrap_or_default().parse().map_err(io::Error::other)
+}
