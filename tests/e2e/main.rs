@@ -4,4 +4,8 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod activity;
+mod jobs;
+mod permissions;
 mod setup;
+mod soak;

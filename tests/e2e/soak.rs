@@ -1,0 +1,222 @@
+//! Eight bridges keep calling while the app fails in a seeded order. Every call is accounted for.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use footbridge_tests::*;
+
+const BRIDGES: usize = 8;
+const MOST_AT_ONCE: usize = 8;
+const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
+const MOST_GROWTH_KIB: usize = 2048;
+/// The three ways in which real servers say that they do not know a session.
+const LOST_SESSIONS: [(u16, i64, &str); 3] = [
+    (404, -32600, "Session not found"),
+    (400, -32000, "Bad Request: No valid session ID provided"),
+    (200, -32600, "Missing or invalid Mcp-Session-Id"),
+];
+
+#[derive(Clone, Copy)]
+enum Fault {
+    Killed,
+    Moved,
+    NewToken,
+    SessionsForgotten,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Succeeded,
+    OutcomeUnknown,
+    NotRun,
+}
+
+struct Soak {
+    home: Home,
+    faults: usize,
+    /// How often the app has run each call, by its number.
+    runs: Arc<Vec<AtomicU8>>,
+    calls_begun: AtomicUsize,
+    faults_done: AtomicUsize,
+}
+
+/// What a bridge held at some moment.
+#[derive(Clone, Copy, Default)]
+struct Holdings {
+    memory_kib: usize,
+    open_files: usize,
+}
+
+struct Report {
+    answers: Vec<(usize, Answer)>,
+    warm: Holdings,
+    last: Holdings,
+}
+
+#[test]
+fn every_call_is_accounted_for_while_the_app_keeps_failing() {
+    soak(2_000, 12, 1);
+}
+
+#[test]
+#[ignore = "the long form, which scripts/soak runs"]
+fn every_call_of_a_hundred_thousand_is_accounted_for() {
+    soak(100_000, 200, std::env::var("SOAK_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number")));
+}
+
+fn soak(calls: usize, faults: usize, seed: u64) {
+    let runs = Arc::new((0..calls).map(|_| AtomicU8::new(0)).collect());
+    let soak = Soak { home: Home::new(), faults, runs, calls_begun: 0.into(), faults_done: 0.into() };
+    let (mut random, began) = (Rng::with_seed(seed), Instant::now());
+    let app = soak.start_app(&mut random);
+    let reports: Vec<Report> = std::thread::scope(|scope| {
+        let versions = [LEGACY, MODERN].into_iter().cycle().take(BRIDGES);
+        let clients: Vec<Client> = versions.map(|version| soak.home.serve(&["eidograph"]).speaking(version)).collect();
+        let (soak, mut seeds) = (&soak, random.fork());
+        let call = |client| {
+            let random = seeds.fork();
+            scope.spawn(move || soak.keep_calling(client, random, began))
+        };
+        let callers: Vec<_> = clients.into_iter().map(call).collect();
+        let _app = soak.keep_failing(app, &mut random);
+        callers.into_iter().map(|caller| caller.join().unwrap()).collect()
+    });
+
+    let mut counts = BTreeMap::new();
+    for &(number, answer) in reports.iter().flat_map(|report| &report.answers) {
+        *counts.entry((answer, soak.runs[number].load(SeqCst))).or_insert(0) += 1;
+    }
+    println!("seed {seed}: {calls} calls over {BRIDGES} bridges, {faults} faults, {:.0?}", began.elapsed());
+    counts.iter().for_each(|((answer, runs), count)| println!("{count:>8} answered {answer:?}, run {runs} time(s)"));
+    for Report { warm, last, .. } in &reports {
+        let (memory, files) = ([warm.memory_kib, last.memory_kib], [warm.open_files, last.open_files]);
+        println!("after a quarter and at the end: {memory:?} KiB, {files:?} open files");
+        assert!(memory[1] <= memory[0] + MOST_GROWTH_KIB && files[1] <= files[0] + 2 * MOST_AT_ONCE);
+    }
+    assert_eq!(counts.values().sum::<usize>(), calls);
+    let is_truthful =
+        |key: &_| matches!(key, (Answer::Succeeded, 1) | (Answer::OutcomeUnknown, 0 | 1) | (Answer::NotRun, 0));
+    assert!(counts.keys().all(is_truthful));
+    assert!(counts[&(Answer::Succeeded, 1)] > calls / 2, "the bridges are slow to recover");
+}
+
+impl Soak {
+    fn calls_between_faults(&self) -> usize {
+        self.runs.len() / (self.faults + 1)
+    }
+
+    fn start_app(&self, random: &mut Rng) -> MockApp {
+        let lost_session = LOST_SESSIONS[random.usize(..LOST_SESSIONS.len())];
+        let app =
+            MockApp::with(Options { token: Some(new_token(random)), lost_session, push: true, ..Options::default() });
+        let runs = self.runs.clone();
+        app.tool("count", move |x| {
+            let number = x.arguments()["number"].as_u64().unwrap() as usize;
+            runs[number].fetch_add(1, SeqCst);
+            if number.is_multiple_of(3) {
+                x.open_stream();
+            }
+            x.text(&number.to_string());
+        });
+        self.home.publish(&app);
+        app
+    }
+
+    fn keep_failing(&self, mut app: MockApp, random: &mut Rng) -> MockApp {
+        let kinds = [Fault::Killed, Fault::Moved, Fault::NewToken, Fault::SessionsForgotten];
+        let mut faults: Vec<Fault> = kinds.into_iter().cycle().take(self.faults).collect();
+        random.shuffle(&mut faults);
+        for (done, fault) in faults.into_iter().enumerate() {
+            let due = (done + 1) * self.calls_between_faults();
+            spin_until("the calls go on", || self.calls_begun.load(SeqCst) >= due);
+            match fault {
+                Fault::Killed => {
+                    app.stop();
+                    std::thread::sleep(Duration::from_millis(random.u64(..20)));
+                    app.start();
+                }
+                Fault::Moved => {
+                    app.stop();
+                    app = self.start_app(random);
+                }
+                Fault::NewToken => {
+                    app.change(|options| options.token = Some(new_token(random)));
+                    self.home.publish(&app);
+                }
+                Fault::SessionsForgotten => app.forget_sessions(),
+            }
+            self.faults_done.fetch_add(1, SeqCst);
+        }
+        app
+    }
+
+    /// The client fails the test if a request is answered twice, or never.
+    fn keep_calling(&self, mut client: Client, mut random: Rng, began: Instant) -> Report {
+        let (calls, mut answers, mut warm) = (self.runs.len(), Vec::new(), None);
+        while self.calls_begun.load(SeqCst) < calls {
+            assert!(began.elapsed() < TIME_LIMIT);
+            // Calls run into a fault, but not so far that they could all be over before the faults are.
+            let is_in_step = || {
+                2 * self.calls_begun.load(SeqCst) / self.calls_between_faults() < 2 * self.faults_done.load(SeqCst) + 3
+            };
+            spin_until("the fault is over", || is_in_step() || self.faults_done.load(SeqCst) == self.faults);
+            let count = random.usize(1..=MOST_AT_ONCE);
+            let first = self.calls_begun.fetch_add(count, SeqCst);
+            let numbers = first..calls.min(first + count);
+            let ids: Vec<u64> = numbers.clone().map(|n| client.begin_call("count", json!({"number": n}))).collect();
+            answers.extend(numbers.zip(ids).map(|(number, id)| (number, judge(&client.reply(id), number))));
+            assert!(client.drain().iter().all(|message| message.get("id").is_none()));
+            if first >= calls / 4 {
+                warm.get_or_insert_with(|| holdings(&client));
+            }
+        }
+        spin_until("the last fault is over", || self.faults_done.load(SeqCst) == self.faults);
+        client.assert_works();
+        let last = holdings(&client);
+        assert!(client.finish().iter().all(|message| message.get("id").is_none()));
+        Report { answers, warm: warm.unwrap_or(last), last }
+    }
+}
+
+fn judge(reply: &Value, number: usize) -> Answer {
+    if reply.get("error").is_none() && reply["result"]["isError"] != true {
+        assert_eq!(text_of(reply), number.to_string());
+        Answer::Succeeded
+    } else if failure_of(reply).contains("outcome is unknown") {
+        Answer::OutcomeUnknown
+    } else {
+        Answer::NotRun
+    }
+}
+
+fn new_token(random: &mut Rng) -> &'static str {
+    format!("soak-{:016x}", random.u64(..)).leak()
+}
+
+/// Looks more often than `eventually`, whose pause is long enough for hundreds of calls.
+fn spin_until(what: &str, holds: impl Fn() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Only Linux tells, so elsewhere this is all zeros.
+fn holdings(client: &Client) -> Holdings {
+    if !cfg!(target_os = "linux") {
+        return Holdings::default();
+    }
+    let folder = format!("/proc/{}", client.process.id());
+    let status = fs::read_to_string(format!("{folder}/status")).unwrap();
+    let memory = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    Holdings {
+        memory_kib: memory.trim_end_matches("kB").trim().parse().unwrap(),
+        open_files: fs::read_dir(format!("{folder}/fd")).unwrap().count(),
+    }
+}
