@@ -7,6 +7,8 @@ mod cli;
 mod clients;
 mod connection;
 mod doctor;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod guard;
 mod problem;
 mod protocol;

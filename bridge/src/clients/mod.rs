@@ -19,6 +19,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::change::DIRECT_MODE_GIVES_UP;
 use self::change::{Change, Prepared, wanted_now};
+#[cfg(fuzzing)]
+pub use self::edit::{Document, Format, Syntax, Traces};
 use self::entry::{Launch, mode_of};
 use self::ledger::Ledger;
 pub use self::plan::{Action, FileChange, Plan};
