@@ -5,7 +5,12 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
 mod activity;
+mod bridge;
+mod eras;
 mod jobs;
 mod permissions;
+#[cfg(feature = "sdk")]
+mod sdk;
 mod setup;
 mod soak;
+mod support;

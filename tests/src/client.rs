@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
 use serde::Deserialize;
@@ -225,10 +225,19 @@ impl Client {
     pub fn finish(&mut self) -> Vec<Value> {
         self.close_input();
         assert_eq!(self.process.wait().code(), Some(0));
-        while let Ok(line) = self.stdout.recv_timeout(PATIENCE) {
-            self.record(line);
+        self.read_to_end()
+    }
+
+    /// Waits for the bridge to close its output, and gives the messages that were never asked for.
+    #[track_caller]
+    pub fn read_to_end(&mut self) -> Vec<Value> {
+        loop {
+            match self.stdout.recv_timeout(PATIENCE) {
+                Ok(line) => self.record(line),
+                Err(RecvTimeoutError::Disconnected) => return self.drain(),
+                Err(RecvTimeoutError::Timeout) => panic!("the bridge is still running"),
+            }
         }
-        self.drain()
     }
 
     fn catch_up(&mut self) {

@@ -154,6 +154,20 @@ impl Exchange<'_> {
         let _ = self.socket.shutdown(Shutdown::Both);
     }
 
+    /// Answers a proxy's `CONNECT` by joining the connection to a port on loopback.
+    pub fn tunnel(&mut self, port: u16) {
+        let (near, far) = (self.socket, TcpStream::connect(("127.0.0.1", port)).unwrap());
+        self.write("HTTP/1.1 200 OK\r\n\r\n");
+        let carry = |mut from: &TcpStream, mut to: &TcpStream| {
+            let _ = std::io::copy(&mut from, &mut to);
+            let _ = to.shutdown(Shutdown::Both);
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| carry(near, &far));
+            carry(&far, near);
+        });
+    }
+
     /// Says nothing more. True once the bridge has closed the connection, false if it never does.
     pub fn wait_for_close(&mut self) -> bool {
         let deadline = Instant::now() + PATIENCE * 4;

@@ -62,6 +62,8 @@ fn serve_legacy(x: &mut Exchange, options: &Options) {
     } else if x.verb == "DELETE" {
         x.app.state().sessions.remove(&session);
         x.status(200);
+    } else if x.header("last-event-id").is_some() {
+        x.refuse(400, -32000, "Bad Request: No such event");
     } else if x.verb == "GET" && options.push {
         hold(x, |_| ": listening\n\n".to_owned());
     } else if x.verb != "POST" {

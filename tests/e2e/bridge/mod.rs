@@ -1,0 +1,20 @@
+//! The bridge between one client and one app: relaying, finding the app, surviving it, settings and tokens.
+
+mod addresses;
+mod away;
+mod certificates;
+mod discovery;
+mod exit;
+mod fault_sequences;
+mod faults;
+mod handshake;
+mod indigo;
+#[cfg(target_os = "linux")]
+mod keychain;
+mod limits;
+mod proxies;
+mod relay;
+mod sessions;
+mod settings;
+mod streams;
+mod tokens;

@@ -1,0 +1,8 @@
+//! Clients and apps of either protocol era work together: with a handshake (to 2025-11-25) and without (2026-07-28).
+
+mod headers;
+mod http_sse;
+mod notifications;
+mod pairs;
+mod probing;
+mod questions;
