@@ -199,7 +199,10 @@ impl<'a> Change<'a> {
             }
         }
         if !client.is_present(environment) {
-            self.note(format!("{} has not been used on this computer yet. It will find the entry.", client.title));
+            self.note(format!(
+                "{} was not found on this computer. The entry will be there when it starts.",
+                client.title
+            ));
         }
         if connection.token_variable().is_some() || matches!(connection.finder, Some((_, Source::Environment))) {
             self.note(format!(

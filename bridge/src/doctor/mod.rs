@@ -68,13 +68,16 @@ impl Doctor<'_> {
     fn settings(&mut self) -> Result<Connection, Problem> {
         let connection = Connection::named(self.name, &Settings::load(&self.home)?, self.environment)?;
         let (finder, source) = connection.finder.as_ref().ok_or_else(|| Problem::no_address(self.name))?;
-        let what = if matches!(finder, Finder::Address(_)) { "address" } else { "discovery file" };
+        let (what, place) = match finder {
+            Finder::Address(_) => ("address", String::new()),
+            Finder::DiscoveryFile(path) => ("discovery file", format!(", {}", path.display())),
+        };
         let how = match source {
             Source::Flag | Source::Environment => format!("the {what} given in an environment variable"),
             Source::Saved => format!("the {what} that you saved"),
             Source::Default => format!("its usual {what}"),
         };
-        self.tell(Link::Settings, Passed, format!("Footbridge finds {} through {how}.", connection.title()));
+        self.tell(Link::Settings, Passed, format!("Footbridge finds {} through {how}{place}.", connection.title()));
         Ok(connection)
     }
 
@@ -88,8 +91,8 @@ impl Doctor<'_> {
         let blamed =
             |problem: Problem| (if problem.kind == ProblemKind::BadToken { Link::Token } else { link }, problem);
         let location = connection.locate().map_err(blamed)?;
-        if let Some((Finder::DiscoveryFile(path), _)) = &connection.finder {
-            self.tell(link, Passed, format!("Read {}.", path.display()));
+        if link == Link::DiscoveryFile {
+            self.tell(link, Passed, format!("{} has published its address.", connection.title()));
         }
         Ok(location)
     }

@@ -57,7 +57,10 @@ fn it_stops_at_the_settings_or_the_discovery_file() {
     let home = Home::new();
     check(home.footbridge(&["doctor", "nobody", "--json"]), "settings", "unknown-connection");
     check(doctor(&home), "discovery-file", "not-running");
-    assert_mentions(&home.footbridge(&["doctor", "eidograph"]).fails().stdout, &["Next: Open Eidograph"]);
+    assert_mentions(
+        &home.footbridge(&["doctor", "eidograph"]).fails().stdout,
+        &["server.json", "Next: Open Eidograph"],
+    );
     home.write(home.eidograph_file(), r#"{"token": "s3cret", "#);
     check(doctor(&home), "discovery-file", "discovery-file-unreadable");
     home.write(config_folder(&home).join("footbridge/settings.json"), "{");
