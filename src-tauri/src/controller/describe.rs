@@ -117,6 +117,7 @@ fn token_summary(connection: &Connection, location: Option<&Location>, status: S
     match location {
         _ if connection.saved.token_saved_at.is_some() => "Saved in your keychain",
         Some(Location { token: TokenSource::Published(_), .. }) => "Needed, and read from the app automatically",
+        None if matches!(connection.finder, Some((Finder::DiscoveryFile(_), _))) => "Read from the app, if it has one",
         _ if status == Status::Ready => "Not needed",
         _ if connection.preset.token == TokenNeed::Required => "Needed, and not set yet",
         _ => "None set",

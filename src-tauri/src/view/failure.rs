@@ -47,6 +47,39 @@ impl From<Problem> for Failure {
             EntryTaken => Remedy::Replace,
             _ => Remedy::Retry,
         };
-        Self { sentence, next_step, remedy, file: None }
+        Self { sentence: for_the_window(sentence), next_step: for_the_window(next_step), remedy, file: None }
+    }
+}
+
+/// Leaves out the asides that the button stands in for: commands, flags and a certificate's fingerprint.
+fn for_the_window(mut text: String) -> String {
+    const ASIDES: [(&str, &str); 5] = [
+        (", or run `", "`"),
+        (", run `", "FOOTBRIDGE_TOKEN"),
+        (" (--", ")"),
+        (" (SHA-256 fingerprint ", ")"),
+        (" (its SHA-256 fingerprint ", ")"),
+    ];
+    for (opening, closing) in ASIDES {
+        if let Some((before, rest)) = text.split_once(opening)
+            && let Some((_, after)) = rest.split_once(closing)
+        {
+            text = format!("{before}{after}");
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_shows_a_problems_words_without_their_commands() {
+        let shown = |text: &str| for_the_window(text.to_owned());
+        assert_eq!(shown("Enter it here, or run `footbridge token set x`. Look there."), "Enter it here. Look there.");
+        assert_eq!(shown("Replace it (--force), or rename it."), "Replace it, or rename it.");
+        assert_eq!(shown("It is untrusted (SHA-256 fingerprint AA:BB)."), "It is untrusted.");
+        assert_eq!(shown("It was refused (HTTP 401) (--"), "It was refused (HTTP 401) (--");
     }
 }

@@ -14,6 +14,7 @@
 
   const VERBS = { notSetUp: "Connect", connected: "Disconnect", needsRepair: "Repair", blocked: null };
   const verb = $derived(VERBS[client.state]);
+  const failure = $derived(task.failure ?? client.failure);
   const urged = $derived(
     client.state === "needsRepair" || (client === app.clients[0] && app.clients.every((each) => each.state === "notSetUp")),
   );
@@ -48,16 +49,16 @@
         {client.summary}{justConnected && client.state === "connected" ? `. ${client.afterwards}` : ""}
       </p>
     </div>
-    <button class="plain" aria-label="Options for {client.title}" onclick={() => (choosing = true)}>Options…</button>
     {#if verb}
-      <button class={["verb", { primary: urged }]} aria-label="{verb} {client.title}" aria-disabled={task.busy} {onclick}>
+      <button class="plain" aria-label="Options for {client.title}" onclick={() => (choosing = true)}>Options…</button>
+      <button class={["verb", { primary: urged && !failure }]} aria-label="{verb} {client.title}" aria-disabled={task.busy} {onclick}>
         {verb}
       </button>
     {/if}
   </div>
-  {#if client.failure ?? task.failure}
+  {#if failure}
     <div class="cell">
-      <Notice failure={client.failure ?? task.failure} retry={onclick} replace={() => connect(true)} />
+      <Notice {failure} retry={onclick} replace={() => connect(true)} />
     </div>
   {/if}
   {#if choosing}<ClientDialog {app} {client} close={() => (choosing = false)} />{/if}
@@ -70,7 +71,11 @@
   }
   .line {
     display: flex;
+    align-items: flex-start;
     gap: 5px;
+  }
+  .line > :global(svg) {
+    margin-top: 2px;
   }
   .verb {
     min-width: 98px;

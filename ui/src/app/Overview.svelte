@@ -27,6 +27,7 @@
     if (app.usedBy.length > 0) return `${list(app.usedBy)} ${app.usedBy.length > 1 ? "are" : "is"} using it right now.`;
     const connected = app.clients.find((client) => client.state === "connected");
     if (connected) return `Open ${connected.title}, or restart it, and ask: “What can you do in ${app.title}?”`;
+    if (app.clients.some((client) => client.state !== "notSetUp")) return "Claude's set-up needs attention: see below.";
     return "One step is left: connect Claude below.";
   });
 </script>

@@ -47,7 +47,7 @@
 <div class="card">
   <Limit
     title="Limit how often Claude calls"
-    note="Counted for each Claude window. Extra calls are told when to retry."
+    note="Counted for each Claude window. Extra calls are refused."
     unit="calls a minute"
     usual={60}
     value={app.rules.callsPerMinute}

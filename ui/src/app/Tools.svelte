@@ -11,7 +11,7 @@
   let { app }: { app: App } = $props();
 
   const PAGE = 40;
-  const KINDS = { reads: "Looks", changes: "May change", deletes: "May delete" };
+  const KINDS = { reads: "Only looks", changes: "May change", deletes: "May delete" };
 
   let tools = $state.raw<Tool[] | null>(null);
   let search = $state("");

@@ -67,7 +67,7 @@
       {#if preset?.localSecret}
         <div class="row">
           <Icon name="lock" />
-          <p class="grow">{preset.title} keeps a local secret on this computer, which works as the token.</p>
+          <p class="grow">{preset.title} has a local secret on this computer.</p>
           <button type="button" aria-disabled={task.busy} onclick={() => add(true)}>Use it and add {preset.title}</button>
         </div>
       {/if}

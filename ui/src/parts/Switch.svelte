@@ -1,4 +1,4 @@
-<!-- Moves at once, and moves back if the change could not be saved. -->
+<!-- Moves at once, and moves back if the change did not take. -->
 <script lang="ts">
   interface Props {
     on: boolean;
@@ -8,11 +8,16 @@
   }
   let { on, change, id }: Props = $props();
 
+  const READ_BACK = 3000;
   let shown = $derived(on);
+  let settling: ReturnType<typeof setTimeout> | undefined;
 
   async function onchange(event: { currentTarget: HTMLInputElement }): Promise<void> {
     shown = event.currentTarget.checked;
-    if (!(await change(shown))) shown = on;
+    clearTimeout(settling);
+    const saved = await change(shown);
+    clearTimeout(settling);
+    settling = setTimeout(() => (shown = on), saved ? READ_BACK : 0);
   }
 </script>
 
