@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { X509Certificate } from "node:crypto";
+import { claude, mockApp, sampleApp } from "./support/apps.js";
+import { scenario } from "./support/scenario.js";
+import { eventually } from "./support/wait.js";
+import { KEYS, Window } from "./support/window.js";
+
+const someTools = (count) => Array.from({ length: count }, (_, index) => ({ name: `tool_${index}` }));
+
+scenario("each override takes effect, says where it came from, and can be cleared", async (computer) => {
+  const usual = await sampleApp(computer, "--token", "published");
+  const window = await Window.open(computer);
+  await window.click("Connect Sample Notes");
+  await window.click("Advanced");
+  await window.sees(`${usual.url}, from the discovery file`);
+
+  const other = await mockApp(computer);
+  await window.type("Address", "ftp://somewhere");
+  await window.sees("That address cannot be used");
+  await window.inspect("address-refused");
+  await window.type("Address", new URL(other.url).host);
+  await window.sees(`Footbridge will use ${other.url}`);
+  assert.equal(other.sessions, 0);
+  await window.press(KEYS.enter);
+  await window.sees(`${other.url}, set by you`);
+  const client = await claude(computer, computer.entry("sample-notes"));
+  assert.equal(await client.call("echo"), "done");
+  await window.click("Clear", "form[aria-label=Address]");
+  await window.sees(`${usual.url}, from the discovery file`);
+
+  await window.type("Discovery file", computer.write("notes.txt", "not a discovery file"));
+  await window.sees("it is not the JSON expected");
+  const third = await mockApp(computer);
+  const file = third.publish("elsewhere.json");
+  await window.click("Choose…");
+  await window.pick("Choose a discovery file", file);
+  await window.sees(`${file}, set by you`);
+  await window.sees(`${third.url}, from the discovery file`);
+  await window.click("Clear", "form[aria-label='Discovery file']");
+  await window.sees(`${usual.file}, the default`);
+
+  await window.click("Set a token");
+  await window.type("Access token", `not-the-published-one${KEYS.enter}`);
+  await window.sees("Saved in your keychain");
+  await window.sees("Needs attention", "nav");
+  await window.inspect("token-saved");
+  await window.click("Remove", "[aria-labelledby=token-title]");
+  await window.sees("Ready", "nav");
+  assert.equal(await computer.secretCount(), 0);
+
+  await window.click("Direct mode");
+  await eventually("the entry is direct", () => computer.entry("sample-notes").url === usual.url);
+  await window.click("Permissions");
+  await window.sees("Direct mode is on");
+  await window.click("Open Advanced");
+  await window.click("Direct mode");
+  await eventually("the entry starts the bridge again", () => computer.entry("sample-notes").command);
+
+  await computer.footbridge("set", "sample-notes", "--endpoint", other.url);
+  await window.sees(`${other.url}, set by you`);
+
+  await window.click("Remove…");
+  await window.inspect("remove");
+  await window.click("Remove");
+  await window.sees("Welcome to Footbridge");
+  assert.equal(computer.entry("sample-notes"), undefined);
+});
+
+scenario("an app added by address is mended step by step: its certificate, then a wrong token", async (computer) => {
+  const app = await mockApp(computer, { tools: someTools(3), token: "right-token", secure: true });
+  const window = await Window.open(computer);
+  await window.click("Add an app");
+  await window.inspect("add");
+  await window.click("Another app");
+  await window.type("Name", "Workshop");
+  await window.type("Address", app.url);
+  await window.type("Access token", "wrong-token");
+  await window.inspect("add-by-address");
+  await window.press(KEYS.enter);
+
+  await window.sees("untrusted certificate");
+  await window.inspect("certificate-untrusted");
+  await window.click("Review certificate");
+  await window.sees(new X509Certificate(computer.read(".run/cert.pem")).fingerprint256, "dialog");
+  await window.inspect("certificate");
+  await window.click("Trust");
+
+  await window.sees("Workshop did not accept the access token");
+  await window.inspect("wrong-token");
+  await window.click("Test connection");
+  await window.sees("did not accept the access token", "dialog");
+  await window.inspect("test-failed");
+  await window.click("Enter access token");
+  await window.type("Access token", "Bearer right-token ");
+  await window.inspect("token");
+  await window.click("Save");
+  await window.sees("Workshop is running and offers 3 tools");
+
+  assert.equal(await (await claude(computer, computer.entry("workshop"))).call("tool_1"), "done");
+  assert.equal(await computer.secretCount(), 1);
+  await assert.rejects(computer.run("grep", ["-rlI", "-e", "right-token", "-e", "wrong-token", "."]), { code: 1 });
+  assert.doesNotMatch(await window.run(() => document.body.innerHTML), /right-token/);
+});
+
+scenario("Indigo's local secret is taken with one click", async (computer) => {
+  const secrets = ".root/Library/Application Support/Perceptive Automation/Indigo 2025.1/Preferences/secrets.json";
+  computer.write(secrets, '["do-not-use-api-keys", "kept-by-indigo"]');
+  const app = await mockApp(computer, { tools: someTools(2), token: "kept-by-indigo" });
+  const window = await Window.open(computer);
+  await window.click("Add an app");
+  await window.click("Indigo");
+  await window.type("Address", new URL(app.url).host);
+  await window.sees("/message/com.clives.indigoplugin.claudebridge/mcp/");
+  await window.click("Add Indigo");
+  await window.sees("That access token cannot be used");
+  await window.inspect("add-indigo");
+  assert.equal(computer.settings().connections?.indigo, undefined);
+  await window.click("Use it and add Indigo");
+  await window.sees("Indigo is running and offers 2 tools");
+  await window.sees("Saved in your keychain");
+});

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { claude, sampleApp } from "./support/apps.js";
+import { scenario } from "./support/scenario.js";
+import { eventually } from "./support/wait.js";
+import { Window } from "./support/window.js";
+
+const DESKTOP = ".config/Claude/claude_desktop_config.json";
+
+scenario("clients are connected, repaired and disconnected, and a broken file is named and left alone", async (computer) => {
+  const broken = '{\n  "mcpServers": {\n    "mine": { "command": "mine" }\n';
+  computer.write(".mcp.json", broken);
+  computer.write(DESKTOP, '{"theme": "dark"}');
+  await sampleApp(computer);
+  const window = await Window.open(computer);
+
+  await window.click("Connect Sample Notes");
+  await window.sees(computer.path(".mcp.json"), "[role=alert]");
+  await window.sees("Show the file");
+  await window.sees("offers 5 tools");
+  await window.inspect("broken-client-file");
+  assert.equal(computer.read(".mcp.json"), broken);
+
+  computer.write(".mcp.json", '{"mcpServers": {"mine": {"command": "mine"}, "sample-notes": {"command": "theirs"}}}');
+  await window.seesNo("Show the file");
+  await window.click("Connect Claude Code");
+  await window.sees("Replace it");
+  await window.inspect("name-taken");
+  assert.equal(computer.entry("sample-notes").command, "theirs");
+  await window.click("Replace it");
+  await window.sees("Open Claude Code, or restart it");
+  assert.deepEqual(computer.entry("mine"), { command: "mine" });
+
+  fs.rmSync(computer.entry("sample-notes").command);
+  await window.sees("Needs repair");
+  await window.inspect("needs-repair");
+  await window.click("Repair Claude Code");
+  await window.seesNo("Needs repair");
+  assert.match(await (await claude(computer, computer.entry("sample-notes"))).call("list_notes"), /Groceries/);
+
+  await window.click("Connect Claude Desktop");
+  await window.sees("Open Claude Desktop");
+  await window.click("Disconnect Claude Code");
+  await eventually("the entry that was replaced is back", () => computer.entry("sample-notes").command === "theirs");
+  assert.ok(computer.entry("sample-notes", DESKTOP));
+  assert.equal(computer.json(DESKTOP).theme, "dark");
+
+  fs.mkdirSync(computer.path("garden"));
+  await window.click("Options for Claude Code");
+  await window.sees("Replace it", "dialog");
+  await window.click("In one project");
+  await window.click("Choose folder");
+  await window.pick("Choose a project folder", computer.path("garden"));
+  await window.sees(computer.path("garden/.mcp.json"));
+  await window.sees('"sample-notes"', "dialog pre");
+  await window.inspect("client-options");
+  assert.equal(computer.read("garden/.mcp.json"), null);
+  await window.click("Connect");
+  await window.sees(`Connected in ${computer.path("garden")}`);
+  assert.ok(computer.entry("sample-notes", "garden/.mcp.json"));
+
+  await window.click("Save extension");
+  await window.pick("Save the extension", computer.path("notes.mcpb"));
+  await window.sees("Open that file to install it");
+  assert.equal(fs.readFileSync(computer.path("notes.mcpb")).subarray(0, 2).toString(), "PK");
+
+  computer.write(".config/footbridge/settings.json", "{ damaged");
+  await window.sees("Footbridge cannot read its settings");
+  await window.inspect("broken-settings");
+});

@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { claude, mockApp, sampleApp } from "./support/apps.js";
+import { scenario } from "./support/scenario.js";
+import { eventually } from "./support/wait.js";
+import { KEYS, Window } from "./support/window.js";
+
+for (const dark of [false, true]) {
+  const theme = dark ? "dark" : "light";
+  scenario(`one click takes a first launch to a working Claude Code, in the ${theme} theme`, async (computer) => {
+    const window = await Window.open(computer);
+    assert.equal(await window.run(() => matchMedia("(prefers-color-scheme: dark)").matches), dark);
+    await window.sees("No apps found yet");
+    await window.inspect(`${theme}-nothing-found`);
+
+    let app = await sampleApp(computer, "--token", "first-secret");
+    await window.sees("Found on this computer");
+    await window.inspect(`${theme}-found`);
+    await window.click("Connect Sample Notes to Claude Code");
+    await window.sees("is running and offers 5 tools");
+    await window.sees("Open Claude Code, or restart it");
+    await window.sees(app.file);
+    await window.inspect(`${theme}-overview`);
+
+    const client = await claude(computer, computer.entry("sample-notes"));
+    assert.match(await client.call("read_note", { title: "Groceries" }), /Oat milk/);
+    await window.sees("Claude Code is using it right now");
+
+    await window.click("Test connection");
+    await window.sees("Sample Notes works through Footbridge");
+    await window.inspect(`${theme}-test`);
+    await window.press(KEYS.escape);
+    await eventually("the focus is back", async () => (await window.focused()) === "Test connection");
+
+    await app.quit();
+    await window.sees("Sample Notes is not running");
+    await window.inspect(`${theme}-not-running`);
+    await client.call("list_notes");
+    app = await sampleApp(computer, "--token", "second-secret");
+    await window.sees(app.url);
+    await window.sees("Ready", "nav");
+
+    await window.click("Overview");
+    for (const [tab, words] of [["Permissions", "delete_note"], ["Activity", "is not running"], ["Advanced", "In effect"]]) {
+      await window.press(KEYS.right);
+      await window.sees(words, "[role=tabpanel]");
+      assert.equal(await window.focused(), tab);
+      await window.inspect(`${theme}-${tab.toLowerCase()}`);
+    }
+
+    await window.click("Settings");
+    await window.inspect(`${theme}-settings`);
+    await window.click("Copy diagnostics");
+    await window.sees("Sample Notes (sample-notes): Ready");
+    assert.doesNotMatch(await window.text(), /second-secret/);
+    await window.click("Copy diagnostics");
+    await window.sees("Copied");
+    await window.inspect(`${theme}-diagnostics`);
+  }, { dark });
+}
+
+scenario("names full of HTML stay text, and the page can reach nothing but its own commands", async (computer) => {
+  const html = "<img src=x onerror=\"document.title='run'\"><b>bold</b>";
+  const app = await mockApp(computer, { tools: [{ name: html, description: `<script>document.title='run'</script>${html}` }] });
+  app.publish(".local/share/com.example.markup/server.json", { name: html, version: "<i>1</i>" });
+  const window = await Window.open(computer);
+  const staysText = async (selector) => {
+    await window.sees(html, selector);
+    assert.deepEqual(await window.run(() => [document.querySelectorAll("b, img[src=x], #panel script").length, document.title]), [0, "Footbridge"]);
+  };
+
+  await staysText("main");
+  await window.click("Connect <img");
+  await window.sees("<i>1</i> is running and offers 1 tool.");
+  await staysText("h1");
+  await window.inspect("markup-overview");
+  await window.click("Permissions");
+  await staysText("#panel li");
+  const [entry] = Object.values(computer.json(".mcp.json").mcpServers);
+  await (await claude(computer, entry)).call(html, { text: html });
+  await window.click("Activity");
+  await staysText("#panel li");
+
+  const attempts = await window.run(async (url) => {
+    document.head.append(Object.assign(document.createElement("script"), { textContent: "document.title = 'run'" }));
+    const tries = [fetch(url, { mode: "no-cors" }), window.__TAURI_INTERNALS__.invoke("plugin:autostart|enable")];
+    return [document.title, ...(await Promise.allSettled(tries)).map((result) => result.status)];
+  }, app.url);
+  assert.deepEqual(attempts, ["Footbridge", "rejected", "rejected"]);
+});

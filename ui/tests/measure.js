@@ -1,0 +1,53 @@
+// Measures the tray after its window has been opened and closed, with two apps being followed. Linux only.
+// PROGRAMS names the folder of the programs to measure; the default is target/debug.
+
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { mockApp } from "./support/apps.js";
+import { built, Computer } from "./support/computer.js";
+import { Tray } from "./support/tray.js";
+import { eventually } from "./support/wait.js";
+
+const IDLE_SECONDS = 60;
+const PUBLISHED = ".local/share/com.example.notes/server.json";
+
+const number = (file, pattern) => Number(fs.readFileSync(file, "utf8").match(pattern)[1]);
+const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+const nanoseconds = (pid) => sum(fs.readdirSync(`/proc/${pid}/task`).map((task) => number(`/proc/${pid}/task/${task}/schedstat`, /(\d+)/)));
+const megabytes = (pid) => (number(`/proc/${pid}/smaps_rollup`, /Pss_Anon:\s+(\d+)/) * 1024) / 1e6;
+
+const computer = await Computer.start();
+try {
+  const [found, addressed] = [await mockApp(computer), await mockApp(computer)];
+  found.publish(PUBLISHED);
+  await computer.footbridge("add", "lab", "--endpoint", addressed.url);
+  const program = computer.spawn(built("footbridge-app"), ["--at-login"]);
+  const tray = await Tray.find(computer);
+  await tray.click("Notes");
+  await eventually("the window opens", async () => (await computer.windows()).length);
+  await sleep(5000);
+  await computer.closeWindow();
+  await sleep(15_000);
+
+  const table = await computer.run("ps", ["-o", "pid=,comm=", "-g", `${program.pid}`]);
+  const processes = table.trim().split("\n").map((line) => line.trim().split(/\s+/));
+  const busy = () => sum(processes.map(([pid]) => nanoseconds(pid)));
+  const before = busy();
+  await sleep(IDLE_SECONDS * 1000);
+  console.log(`Idle: ${((busy() - before) / (IDLE_SECONDS * 1e7)).toFixed(3)}% of a core`);
+  for (const [pid, name] of processes) console.log(`Anonymous memory of ${name}: ${megabytes(pid).toFixed(1)} MB`);
+
+  for (const [change, line] of [
+    [() => fs.rmSync(computer.path(PUBLISHED)), "Notes: Not running"],
+    [() => found.publish(PUBLISHED), "Notes: Ready"],
+    [addressed.quit, "lab: Not running"],
+    [addressed.restart, "lab: Ready"],
+  ]) {
+    const start = Date.now();
+    await change();
+    await tray.shows(line);
+    console.log(`"${line}" after ${Date.now() - start} ms`);
+  }
+} finally {
+  await computer.stop();
+}

@@ -1,0 +1,81 @@
+// The two ends of the bridge: apps, and a stand-in for Claude.
+
+import { once } from "node:events";
+import fs from "node:fs";
+import http from "node:http";
+import https from "node:https";
+import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
+import { built, firstLine } from "./computer.js";
+
+/** The project's sample app, built on the official SDK. It publishes a discovery file. */
+export async function sampleApp(computer, ...args) {
+  const child = computer.spawn(built("sample-app"), args);
+  const [, url, file] = (await firstLine(child.stdout)).match(/listening at (\S+) and has published (.+)/);
+  return { url, file, quit: () => (child.kill(), child.ended) };
+}
+
+/** An app with whatever tools a test needs. `token` can be changed while it runs. */
+export async function mockApp(computer, { tools = [{ name: "echo" }], token, secure = false } = {}) {
+  const app = { token, sessions: 0 };
+
+  async function respond(request, response) {
+    if (app.token && request.headers.authorization !== `Bearer ${app.token}`) return response.writeHead(401).end();
+    if (request.method !== "POST") return response.writeHead(405).end();
+    const { id, method } = await json(request);
+    if (id === undefined) return response.writeHead(202).end();
+    if (method === "initialize") app.sessions += 1;
+    const result = {
+      initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "mock", version: "1.0" } },
+      "tools/list": { tools: tools.map((tool) => ({ inputSchema: { type: "object" }, ...tool })) },
+      "tools/call": { content: [{ type: "text", text: "done" }] },
+    }[method];
+    const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+  }
+
+  const server = secure ? https.createServer(await selfSigned(computer), respond) : http.createServer(respond);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  app.url = `${secure ? "https" : "http"}://127.0.0.1:${port}/mcp`;
+  app.quit = () => (server.close(), server.closeAllConnections());
+  app.restart = () => once(server.listen(port, "127.0.0.1"), "listening");
+  app.publish = (file, facts = {}) => computer.write(file, JSON.stringify({ pid: process.pid, mcp: app.url, token, ...facts }));
+  computer.atStop(app.quit);
+  return app;
+}
+
+async function selfSigned(computer) {
+  const [key, cert] = ["key.pem", "cert.pem"].map((file) => computer.path(`.run/${file}`));
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost".split(" ");
+  await computer.run("openssl", [...request, "-keyout", key, "-out", cert]);
+  return { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+}
+
+/** Starts an entry from a client's file the way Claude Code does. */
+export async function claude(computer, { command, args }) {
+  const child = computer.spawn(command, args);
+  const waiting = new Map();
+  let lastId = 0;
+  createInterface(child.stdout).on("line", (line) => {
+    const message = JSON.parse(line);
+    waiting.get(message.id)?.(message);
+  });
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+  function ask(method, params) {
+    send({ id: ++lastId, method, params });
+    return new Promise((resolve) => waiting.set(lastId, resolve));
+  }
+
+  await ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "claude-code", version: "1" } });
+  send({ method: "notifications/initialized" });
+  return {
+    /** Resolves to the text of the result, or of the error. */
+    async call(name, values = {}) {
+      const { result, error } = await ask("tools/call", { name, arguments: values });
+      return error?.message ?? result.content.map((part) => part.text).join("\n");
+    },
+    quit: () => (child.stdin.end(), child.ended),
+  };
+}

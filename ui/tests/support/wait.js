@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+const PATIENCE = 1000 * (process.env.PATIENCE_SECONDS ?? 60);
+
+/** Tries until `attempt` returns something truthy. The limit is generous, since the machine may be busy. */
+export async function eventually(what, attempt) {
+  const end = Date.now() + PATIENCE;
+  for (;;) {
+    let cause;
+    try {
+      const result = await attempt();
+      if (result) return result;
+    } catch (error) {
+      cause = error;
+    }
+    if (Date.now() > end) throw new Error(`Gave up waiting until ${what}`, { cause });
+    await sleep(80);
+  }
+}

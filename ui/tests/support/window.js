@@ -1,0 +1,141 @@
+// Drives the real window over WebDriver. Controls are found as a person finds them: by their words.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import fs from "node:fs";
+import { createServer } from "node:net";
+import path from "node:path";
+import axe from "axe-core";
+import { built } from "./computer.js";
+import { eventually } from "./wait.js";
+
+export const KEYS = { enter: "\uE007", escape: "\uE00C", tab: "\uE004", right: "\uE014", space: " " };
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+async function request(method, url, body) {
+  const response = await fetch(url, { method, body: body && JSON.stringify(body), signal: AbortSignal.timeout(120_000) });
+  const { value } = await response.json();
+  if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
+  return value;
+}
+
+/** Runs in the page. An open dialog hides everything behind it. */
+function findControl(words, within) {
+  const tidy = (text) => text.replace(/\s+/g, " ").trim();
+  const name = (control) => tidy(control.getAttribute("aria-label") ?? (control.labels?.[0] ?? control).textContent);
+  const root = document.querySelector("dialog[open]") ?? document.querySelector(within);
+  const controls = [...root.querySelectorAll("button, input")].filter((it) => !it.matches(":disabled, [aria-disabled=true]"));
+  const found = controls.find((it) => name(it) === words) ?? controls.find((it) => name(it).replace(/^. /, "").startsWith(words));
+  found?.scrollIntoView({ block: "nearest" });
+  return found;
+}
+
+export class Window {
+  static async open(computer) {
+    const port = await freePort();
+    computer.spawn("WebKitWebDriver", [`--port=${port}`], { TAURI_WEBVIEW_AUTOMATION: "true" }).stdout.resume();
+    const driver = `http://127.0.0.1:${port}`;
+    await eventually("the driver listens", () => request("GET", `${driver}/status`));
+    const alwaysMatch = { "webkitgtk:browserOptions": { binary: built("footbridge-app"), args: [] } };
+    const { sessionId } = await request("POST", `${driver}/session`, { capabilities: { alwaysMatch } });
+    const window = Object.assign(new Window(), { computer, session: `${driver}/session/${sessionId}` });
+    await window.#post("timeouts", { script: 100_000 });
+    await window.sees("Settings");
+    return window;
+  }
+
+  #post(command, body = {}) {
+    return request("POST", `${this.session}/${command}`, body);
+  }
+
+  /** Runs a function in the page. */
+  run(work, ...args) {
+    return this.#post("execute/sync", { script: `return (${work})(...arguments)`, args });
+  }
+
+  text(selector = "body") {
+    return this.run((selector) => document.querySelector(selector)?.innerText.replace(/\s+/g, " ") ?? "", selector);
+  }
+
+  async #until(what, attempt) {
+    return eventually(what, attempt).catch(async (error) => {
+      throw new Error(`${error.message}. The window says: ${await this.text()}`, { cause: error.cause });
+    });
+  }
+
+  sees(words, selector) {
+    return this.#until(`the window shows "${words}"`, async () => (await this.text(selector)).includes(words));
+  }
+
+  seesNo(words, selector) {
+    return this.#until(`the window no longer shows "${words}"`, async () => !(await this.text(selector)).includes(words));
+  }
+
+  #use(words, within, use) {
+    return this.#until(`"${words}" can be used`, async () => {
+      const element = await this.run(findControl, words, within);
+      if (element) await use(`element/${Object.values(element)[0]}`);
+      return element;
+    });
+  }
+
+  click(words, within = "body") {
+    return this.#use(words, within, (element) => this.#post(`${element}/click`));
+  }
+
+  /** Replaces what is in a box. */
+  type(words, text) {
+    return this.#use(words, "body", async (element) => {
+      await this.#post(`${element}/click`);
+      await this.run(() => document.activeElement.select());
+      await this.press(...text);
+    });
+  }
+
+  press(...keys) {
+    const actions = keys.flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })));
+    return this.#post("actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+  }
+
+  focused() {
+    return this.run(() => document.activeElement.textContent.replace(/\s+/g, " ").trim());
+  }
+
+  /** Answers the system's own file dialog, which starts in the home folder. */
+  async pick(title, file) {
+    const { computer } = this;
+    const id = await eventually(`"${title}" opens`, async () => (await computer.windows(title))[0]);
+    const typed = path.relative(computer.home, file);
+    await computer.run("xdotool", ["windowfocus", "--sync", id, "key", "ctrl+l", "ctrl+a", "type", "--delay", "30", typed]);
+    await computer.closeWindow(title, "Return");
+  }
+
+  /** Fails on any accessibility violation. Saves a picture too, if SCREENSHOTS names a folder. */
+  async inspect(name) {
+    await this.run(() => Promise.allSettled(document.getAnimations().filter((it) => it.transitionProperty).map((it) => it.finished)));
+    if (process.env.SCREENSHOTS) await this.screenshot(path.join(process.env.SCREENSHOTS, `${name}.png`));
+    if (await this.run(() => !window.axe)) await this.#post("execute/sync", { script: axe.source, args: [] });
+    const violations = await this.run(async () =>
+      (await window.axe.run({ preload: false, resultTypes: ["violations"] })).violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
+      ),
+    );
+    assert.deepEqual(violations, [], `accessibility of ${name}`);
+  }
+
+  async screenshot(file) {
+    await this.run(async () => {
+      await Promise.all([...document.images].map((image) => image.decode()));
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    });
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, await request("GET", `${this.session}/screenshot`), "base64");
+  }
+}

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { claude, mockApp, sampleApp } from "./support/apps.js";
+import { built } from "./support/computer.js";
+import { scenario } from "./support/scenario.js";
+import { Tray } from "./support/tray.js";
+import { eventually } from "./support/wait.js";
+
+const AUTOSTART = ".config/autostart/Footbridge.desktop";
+
+scenario("the tray menu follows apps, connects Claude Code, and outlives its window", async (computer) => {
+  const program = computer.spawn(built("footbridge-app"), ["--at-login"]);
+  const tray = await Tray.find(computer);
+  const icons = [];
+  const showsNewIcon = () =>
+    eventually("the icon changes", async () => {
+      const icon = fs.readFileSync(await tray.iconFile(), "base64");
+      return !icons.includes(icon) && icons.push(icon);
+    });
+
+  await tray.shows("No apps found");
+  const labels = (await tray.items()).map((item) => item.label);
+  assert.deepEqual(labels, ["No apps found", "Connect to Claude Code", "Open Footbridge", "Start at login", "Quit"]);
+  await showsNewIcon();
+
+  const app = await sampleApp(computer);
+  await tray.shows("Sample Notes: Found, not set up");
+  assert.deepEqual(await computer.windows(), [], "a launch at login opens no window");
+  await tray.click("Connect to Claude Code");
+  await eventually("the window opens", async () => (await computer.windows()).length === 1);
+  await tray.shows("Sample Notes: Ready");
+  await showsNewIcon();
+  const client = await claude(computer, computer.entry("sample-notes"));
+
+  await computer.closeWindow();
+  await eventually("the web view is gone", async () => !/WebKitWebProc/.test(await computer.run("ps", ["-o", "comm=", "-g", `${program.pid}`])));
+
+  await app.quit();
+  await tray.shows("Sample Notes: Not running");
+  await showsNewIcon();
+  await sampleApp(computer);
+  await tray.shows("Sample Notes: Ready");
+
+  const other = await mockApp(computer);
+  await computer.footbridge("add", "lab", "--endpoint", other.url);
+  await tray.shows("lab: Ready");
+  other.quit();
+  await tray.shows("lab: Not running");
+  assert.equal(other.sessions, 1, "one check when the app came up, and none to poll it");
+  other.token = "now-required";
+  await other.restart();
+  await tray.shows("lab: Needs attention");
+  await showsNewIcon();
+
+  await tray.click("Start at login");
+  await eventually("the login item is written", () => computer.read(AUTOSTART)?.includes("--at-login"));
+  await tray.shows("Start at login", (item) => item.ticked);
+
+  const [code] = await computer.spawn(built("footbridge-app")).ended;
+  assert.equal(code, 0, "a second launch hands over to the first");
+  await eventually("the first opens its window", async () => (await computer.windows()).length === 1);
+
+  fs.rmSync(computer.path(AUTOSTART));
+  await tray.shows("Start at login", (item) => !item.ticked);
+
+  await tray.click("Quit").catch(() => "it may be gone before it answers");
+  assert.deepEqual(await program.ended, [0, null]);
+  assert.match(await client.call("read_note", { title: "Groceries" }), /Oat milk/);
+});
+
+scenario("starting repairs Footbridge's own entries, and revives none that the user removed", async (computer) => {
+  const app = await mockApp(computer);
+  for (const name of ["kept", "removed"]) {
+    await computer.footbridge("add", name, "--endpoint", app.url);
+    await computer.footbridge("install", name);
+  }
+  const kept = computer.entry("kept");
+  computer.write(".mcp.json", JSON.stringify({ mcpServers: { kept } }));
+  fs.rmSync(kept.command);
+
+  computer.spawn(built("footbridge-app"), ["--at-login"]);
+  await eventually("the bridge is back", () => fs.existsSync(kept.command));
+  await (await Tray.find(computer)).shows("removed: Ready");
+  assert.deepEqual(computer.json(".mcp.json"), { mcpServers: { kept } });
+  assert.equal(await (await claude(computer, kept)).call("echo"), "done");
+});
