@@ -1,6 +1,6 @@
 use super::changes::Changes;
 use super::{Context, Outcome};
-use crate::connection::Connection;
+use crate::connection::{Connection, preset};
 use crate::problem::Problem;
 use crate::store::settings::{ConnectionSettings, Settings};
 
@@ -13,7 +13,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, Args { name, changes }: Args) -> Outcome {
-    let mut connection = ConnectionSettings::default();
+    // "Indigo" means the preset as much as "indigo" does.
+    let preset = preset::named(&name.to_ascii_lowercase()).filter(|preset| preset.id != name);
+    let mut connection = ConnectionSettings { preset: preset.map(|preset| preset.id.to_owned()), ..Default::default() };
     changes.apply(&name, &mut connection, &context.environment)?;
     Settings::update(&context.home, |settings| {
         settings.add_connection(&name, connection)?;

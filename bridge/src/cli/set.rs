@@ -11,12 +11,18 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, Args { name, changes }: Args) -> Outcome {
-    let has_both = Settings::update(&context.home, |settings| {
+    let (before, after) = Settings::update(&context.home, |settings| {
         let saved = settings.connection_mut(&name)?;
+        let before = saved.clone();
         changes.apply(&name, saved, &context.environment)?;
-        Ok(saved.endpoint.is_some() && saved.discovery_file.is_some())
+        Ok((before, saved.clone()))
     })?;
-    if has_both {
+    if after.token_saved_at.is_some() && before.endpoint != after.endpoint {
+        warn(format!(
+            "The saved token now goes to the new address. To prevent that, run `footbridge token clear {name}`."
+        ));
+    }
+    if after.endpoint.is_some() && after.discovery_file.is_some() {
         warn("The saved address is used, so the discovery file is not read. Clear the address with --endpoint \"\".");
     }
     context.done(format!("Saved {name}. Running bridges follow at once."))

@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, Read};
 use std::time::{Duration, SystemTime};
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, warn};
 use crate::connection::token::{MOST_TOKEN_BYTES, Token};
 use crate::problem::{Problem, ProblemKind};
 use crate::store::keychain;
@@ -50,7 +50,11 @@ pub fn run(context: &Context, command: Command) -> Outcome {
 
 fn set(context: &Context, name: &str) -> Result<(), Problem> {
     // Checked first, so that the keychain gets no entry that the settings cannot point to.
-    Settings::load(&context.home)?.connection_mut(name)?;
+    // What stands in the name's place may be the token itself, so it is not repeated.
+    Settings::load(&context.home)?.connection_mut(name).map_err(|problem| {
+        let next_step = "Run `footbridge token set NAME` with a name that `footbridge status` shows, and paste the token when asked.";
+        Problem::new(problem.kind, "Footbridge has no connection of that name.", next_step)
+    })?;
     let (account, token) = (name.to_owned(), Token::parse(&read_token(name)?)?);
     keychain::within(KEYCHAIN_PATIENCE, move || keychain::save(&account, &token))?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
@@ -59,7 +63,9 @@ fn set(context: &Context, name: &str) -> Result<(), Problem> {
 
 pub fn clear(context: &Context, name: &str) -> Result<(), Problem> {
     let account = name.to_owned();
-    keychain::within(KEYCHAIN_PATIENCE, move || keychain::clear(&account))?;
+    if !keychain::within(KEYCHAIN_PATIENCE, move || keychain::clear(&account))? {
+        warn("No keychain could be reached. Footbridge stops using the token, but the keychain may still hold it.");
+    }
     mark_saved(context, name, None)
 }
 

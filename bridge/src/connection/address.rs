@@ -39,6 +39,13 @@ fn parse_as_typed(typed: &str, preset: &Preset) -> Result<Url, Problem> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Problem::bad_address(format!("it starts with {}:// instead of http:// or https://", url.scheme())));
     }
+    let host = url.host_str().unwrap_or_default();
+    if matches!(host, "http" | "https") {
+        return Err(Problem::bad_address("its http:// is mistyped or stands twice"));
+    }
+    if let Some(stray) = host.chars().find(|c| !c.is_ascii_alphanumeric() && !".-_:[]".contains(*c)) {
+        return Err(Problem::bad_address(format!("the computer's name has a \"{stray}\" in it")));
+    }
     url.set_fragment(None);
     Ok(url)
 }
@@ -49,6 +56,9 @@ fn complete(typed: &str, preset: &Preset) -> Result<Url, Problem> {
         bare if bare.parse::<std::net::Ipv6Addr>().is_ok() => format!("[{bare}]"),
         port if port.trim_start_matches(':').parse::<u16>().is_ok() => {
             format!("localhost:{}", port.trim_start_matches(':'))
+        }
+        digits if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+            return Err(Problem::bad_address("a port goes up to 65535"));
         }
         path if path.starts_with(['/', '\\']) => return Err(Problem::bad_address("it names no computer")),
         other => other.to_owned(),
@@ -142,6 +152,13 @@ mod tests {
     fn a_bad_address_is_refused_without_being_repeated() {
         for typed in ["", "ftp://nas/?s3cret", "nas:99999?s3cret", "two words", "/mcp", "http://", "a\nb"] {
             assert!(!parse_address(typed, &GENERIC).unwrap_err().to_string().contains("s3cret"));
+        }
+    }
+
+    #[test]
+    fn a_slip_of_the_finger_is_not_taken_for_another_computer() {
+        for typed in ["http:/nas:80", "http//nas:80", "http://http://nas", "nas;8080", "192.168.1,2", "81760"] {
+            assert!(parse_address(typed, &GENERIC).is_err(), "{typed}");
         }
     }
 

@@ -99,7 +99,10 @@ impl Connection {
             (Some(saved), Some((Finder::Address(typed), Source::Flag | Source::Environment))) => {
                 origin(saved) != origin(typed)
             }
-            (Some(_), Some((Finder::DiscoveryFile(_), Source::Flag | Source::Environment))) => true,
+            (Some(_), Some((_, Source::Flag | Source::Environment))) => true,
+            (None, Some((Finder::Address(_), Source::Flag | Source::Environment))) => {
+                self.saved.discovery_file.is_some() || self.saved.published_in.is_some()
+            }
             _ => false,
         }
     }

@@ -134,7 +134,7 @@ impl Connection {
     /// The app's name as people see it.
     pub fn title(&self) -> &str {
         let own_name = self.name().filter(|_| self.preset.id == preset::GENERIC.id);
-        self.saved.title.as_deref().or(own_name).unwrap_or(self.preset.title)
+        self.saved.title.as_deref().and_then(filled_in).or(own_name).unwrap_or(self.preset.title)
     }
 
     /// The variable that supplies the token, if one does.

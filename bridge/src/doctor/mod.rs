@@ -53,7 +53,7 @@ impl Doctor<'_> {
         let connection = self.settings().map_err(|problem| (Link::Settings, problem))?;
         let location = self.discovery_file(&connection)?;
         let found = self.conversation(&connection, &location)?;
-        let count = found.tool_count;
+        let count = found.tool_count.map_err(|problem| (Link::Tools, for_a_check(&connection, problem)))?;
         let detail = format!("{} offers {count} tool{}.", connection.title(), if count == 1 { "" } else { "s" });
         (self.report)(Step { tool_count: Some(count), ..Step::new(Link::Tools, Passed, detail) });
         let clients = self.clients(&connection);

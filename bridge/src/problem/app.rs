@@ -46,12 +46,12 @@ impl Problem {
         )
     }
 
-    pub(crate) fn token_rejected(app: &Connection, sent_one: bool, status: u16) -> Self {
+    pub(crate) fn token_rejected(app: &Connection, sent_one: bool, reply: impl Display) -> Self {
         let title = app.title();
         let sentence = if sent_one {
-            format!("{title} did not accept the access token (HTTP {status}).")
+            format!("{title} did not accept the access token ({reply}).")
         } else {
-            format!("{title} needs an access token (HTTP {status}).")
+            format!("{title} needs an access token ({reply}).")
         };
         Self::new(ProblemKind::TokenRejected, sentence, app.how_to_fix_token())
     }
@@ -108,6 +108,15 @@ impl Problem {
             ProblemKind::HandshakeRefused,
             format!("{title} refused to start a conversation ({reply})."),
             format!("Try again in a moment. If it keeps happening, restart or update {title}."),
+        )
+    }
+
+    pub(crate) fn name_refused(app: &Connection, reply: impl Display) -> Self {
+        let title = app.title();
+        Self::new(
+            ProblemKind::NoEndpointThere,
+            format!("{title} does not let itself be reached under this address ({reply})."),
+            format!("Enter the address exactly as {title} shows it, or allow this one in its settings."),
         )
     }
 

@@ -23,7 +23,7 @@ impl Default for Client {
         Self {
             era: Era::Handshake,
             handshake_version: HANDSHAKE_VERSIONS[0],
-            info: implementation("footbridge"),
+            info: footbridge(),
             capabilities: Object::default(),
         }
     }
@@ -41,7 +41,7 @@ impl Client {
         Self {
             era: request.era,
             handshake_version: version.unwrap_or(HANDSHAKE_VERSIONS[0]),
-            info: info.filter(|info| info.is_object()).cloned().unwrap_or_else(|| implementation("footbridge")),
+            info: info.filter(|info| info.is_object()).cloned().unwrap_or_else(footbridge),
             capabilities,
         }
     }
@@ -88,7 +88,7 @@ impl Identity {
         };
         Self {
             era,
-            info: info.with_default("name", Raw::of(title)).with_default("version", Raw::of("unknown")).to_raw(),
+            info: named(info, title),
             capabilities: result.child("capabilities"),
             instructions: result.get("instructions").filter(|text| text.bytes().starts_with(b"\"")).cloned(),
         }
@@ -98,7 +98,12 @@ impl Identity {
     pub fn assumed(title: &str, instructions: Option<&str>) -> Self {
         let offer = |capabilities: Object, list: List| capabilities.with(list.capability(), Raw::EMPTY);
         let capabilities = List::ANNOUNCED.into_iter().fold(Object::default(), offer);
-        Self { era: Era::Handshake, info: implementation(title), capabilities, instructions: instructions.map(Raw::of) }
+        Self {
+            era: Era::Handshake,
+            info: named(Object::default(), title),
+            capabilities,
+            instructions: instructions.map(Raw::of),
+        }
     }
 
     pub fn offers(&self, capability: &str) -> bool {
@@ -137,8 +142,12 @@ fn portable(capabilities: Object, from: Era, to: Era) -> Object {
     capabilities.with("tasks", None).with_child("extensions", &extensions)
 }
 
-fn implementation(name: &str) -> Raw {
-    Raw::of(serde_json::json!({ "name": name, "version": env!("CARGO_PKG_VERSION") }))
+fn named(info: Object, title: &str) -> Raw {
+    info.with_default("name", Raw::of(title)).with_default("version", Raw::of("unknown")).to_raw()
+}
+
+fn footbridge() -> Raw {
+    Raw::of(serde_json::json!({ "name": "footbridge", "version": env!("CARGO_PKG_VERSION") }))
 }
 
 #[cfg(test)]

@@ -97,6 +97,10 @@ impl Call {
         self.timer.take().inspect(AbortHandle::abort);
     }
 
+    pub fn is_running_in(&self, live: &Rc<Live>) -> bool {
+        self.is_running() && self.sent.borrow().as_ref().is_some_and(|(its, _)| Rc::ptr_eq(its, live))
+    }
+
     pub fn is_running(&self) -> bool {
         self.task.borrow().is_some()
     }
@@ -175,6 +179,9 @@ impl Relay {
         if call.job.get().is_some() {
             self.keep_job_result(call);
         }
+        if outcome.is_err() {
+            self.withdraw_questions_of(call);
+        }
         self.advance(call);
         match &outcome {
             Ok(answer) if answer.era == Era::Stateless && InputRequired::read(&answer.result).is_some() => {}
@@ -196,8 +203,12 @@ impl Relay {
     pub(super) fn advance(&'static self, call: &Rc<Call>) {
         let Some(outcome) = call.outcome.borrow().clone() else { return self.park(call) };
         let Some(caller) = call.caller.take() else { return };
+        if outcome.is_ok() {
+            self.hand_on_questions(call);
+        } else {
+            self.refuse_questions(call);
+        }
         self.answer(caller, outcome);
-        self.refuse_questions(call);
         if call.job.get().is_none() {
             self.calls.remove(call);
         }
@@ -243,6 +254,7 @@ impl Relay {
             self.record(call, activity::Outcome::Cancelled, None);
         }
         self.refuse_questions(call);
+        self.withdraw_questions_of(call);
         self.calls.remove(call);
     }
 

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -76,13 +77,15 @@ impl Relay {
         let app = self.app()?;
         let cursor = request.fields.read::<String>("cursor").filter(|cursor| !cursor.is_empty());
         let recall = || self.remembered(&app).list(list).filter(|_| cursor.is_none());
-        if self.link.current().is_none()
-            && let Some(items) = recall()
-            && !timeout(PATIENCE_WITH_A_MEMORY, self.session()).await.is_ok_and(|session| session.is_ok())
-        {
-            return self.stand_in(list, items);
-        }
-        match self.forward(call, request, true).await {
+        let mut forwarding = pin!(self.forward(call, request, true));
+        let outcome = match timeout(PATIENCE_WITH_A_MEMORY, &mut forwarding).await {
+            Ok(outcome) => outcome,
+            Err(_) => match recall() {
+                Some(items) => return self.stand_in_for_a_slow_app(list, items),
+                None => forwarding.await,
+            },
+        };
+        match outcome {
             Ok(answer) => self.pass_on(call, list, cursor, answer),
             Err(Fault::Away(problem)) => match recall() {
                 Some(items) => self.stand_in(list, items),
@@ -104,8 +107,14 @@ impl Relay {
         }
     }
 
+    /// The client hears of it later if the app's own list turns out to differ.
+    fn stand_in_for_a_slow_app(&'static self, list: List, items: Vec<Raw>) -> Outcome {
+        self.catalog.served.borrow_mut().insert(list, self.catalog.hasher.hash_one(&items));
+        self.compare_lists();
+        self.stand_in(list, items)
+    }
+
     fn stand_in(&self, list: List, items: Vec<Raw>) -> Outcome {
-        self.catalog.note_absence();
         let items = if list == List::Tools { self.offered_tools(&*self.app()?, items, true) } else { items };
         Ok(Answer::local(list.result(items)))
     }
@@ -189,15 +198,18 @@ impl Relay {
 
     /// After a break that the client never saw, tells it only of lists that have changed.
     pub(super) fn compare_lists(&'static self) {
-        // Taken, so that an app which loses every session cannot keep this going.
+        // Held until the end, so that an app which loses every session cannot keep this going.
         let served = self.catalog.served.take();
         spawn_local(async move {
+            let mut unchanged = Vec::new();
             for (list, hash) in served {
-                if self.fetch_list(list).await.is_ok_and(|items| self.catalog.hasher.hash_one(&items) == hash) {
-                    self.catalog.served.borrow_mut().entry(list).or_insert(hash);
-                } else if !self.catalog.was_absent.get() {
-                    self.announce(list);
+                match self.fetch_list(list).await {
+                    Ok(items) if self.catalog.hasher.hash_one(&items) != hash => self.announce(list),
+                    _ => unchanged.push((list, hash)),
                 }
+            }
+            for (list, hash) in unchanged {
+                self.catalog.served.borrow_mut().entry(list).or_insert(hash);
             }
         });
     }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use crate::connection::{Connection, Overrides};
 use crate::guard::access::Rules;
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::Problem;
 use crate::store::paths::Home;
 use crate::store::settings::Settings;
 use crate::system::environment::Environment;
@@ -68,17 +68,20 @@ impl Config {
     }
 
     fn reload(&self) -> Resolved {
+        let was_restricted = Rules::of(&self.last_known()).is_restricted();
         let settings = if self.name.is_some() { Settings::load(&self.home) } else { Ok(Settings::default()) };
-        let resolved = settings
-            .and_then(|settings| Connection::resolve(self.name.as_deref(), &self.flags, &settings, &self.environment))
-            .map(Rc::new);
-        let resolved = match (resolved, self.current()) {
-            // A slip in editing the file need not stop a working conversation, unless it hides the user's restrictions.
-            (Err(problem), Ok(app)) if is_unreadable(&problem) && !Rules::of(&app).is_restricted() => {
+        let resolved = match (settings, self.name.as_deref()) {
+            // A slip in editing the file need not stop a working conversation that had no restrictions to lose.
+            (Err(problem), _) if !was_restricted && self.current().is_ok() && Settings::is_garbled(&self.home) => {
                 tracing::warn!("{problem}");
-                Ok(app)
+                self.current()
             }
-            (resolved, _) => resolved,
+            (Err(problem), _) => Err(problem),
+            // Falling back on the preset would lift the restrictions unasked.
+            (Ok(settings), Some(name)) if was_restricted && !settings.connections.contains_key(name) => {
+                Err(Problem::unknown_connection(name))
+            }
+            (Ok(settings), name) => Connection::resolve(name, &self.flags, &settings, &self.environment).map(Rc::new),
         };
         if let Ok(app) = &resolved {
             self.last_known.replace(app.clone());
@@ -98,8 +101,4 @@ impl Config {
         let identity = (0, 0);
         Some(Stamp { modified: metadata.modified().ok(), size: metadata.len(), identity })
     }
-}
-
-fn is_unreadable(problem: &Problem) -> bool {
-    matches!(problem.kind, ProblemKind::SettingsUnreadable | ProblemKind::SettingsNewer)
 }

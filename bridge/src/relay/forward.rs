@@ -69,11 +69,20 @@ impl Recovery {
                 return false;
             }
         }
-        let is_lost = live.session.is_lost(refusal).await;
-        if is_lost {
-            relay.retire(live);
+        if !live.session.is_lost(refusal).await {
+            return false;
         }
-        is_lost && (self.is_harmless || refusal.reads_as_turned_away())
+        if refusal.is_from_the_door() {
+            relay.retire(live);
+            return true;
+        }
+        // The tool and the list may have failed for a reason they share. It was the session only if a new one works,
+        // and, unless the app says so itself, the old one still does not.
+        relay.retire_and_end(live.clone());
+        let Ok(renewed) = relay.connect().await else { return self.is_harmless };
+        renewed.session.takes_requests().await
+            && (self.is_harmless
+                || (!refusal.reads_as_a_crash() && (refusal.mentions_session() || live.session.is_lost(refusal).await)))
     }
 }
 
@@ -82,7 +91,8 @@ impl Relay {
     pub(super) async fn forward(&'static self, call: &Rc<Call>, request: &Request, is_new: bool) -> Outcome {
         let _turn = self.calls.turns.acquire().await;
         let mut recovery = Recovery::new(request.is_harmless());
-        let (mut is_counted, mut has_relisted) = (!is_new || request.tool().is_none(), false);
+        let (mut is_counted, mut has_relisted) =
+            (!is_new || request.tool().is_none() || self.rounds.is_expected(request), false);
         loop {
             let (live, mirrors) = self.clear(request).await?;
             if !std::mem::replace(&mut is_counted, true) {
@@ -97,7 +107,12 @@ impl Relay {
                 self.hear(&live, Some(call), message).await;
             };
             match live.session.request(id, request, &mirrors, self.subscriptions.log_level(), &hear).await {
-                Ok(result) => return Ok(Answer { result, era: live.session.era() }),
+                Ok(result) => {
+                    if request.era == Era::Stateless && live.session.era() == Era::Stateless {
+                        self.rounds.note(request, &result);
+                    }
+                    return Ok(Answer { result, era: live.session.era() });
+                }
                 // The specification's cure: the tool's headers may have changed since it was listed.
                 Err(Failure::Refused(refusal))
                     if refusal.code() == Some(HEADER_MISMATCH)

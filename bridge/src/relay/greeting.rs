@@ -52,7 +52,7 @@ impl Introductions {
 
 impl Relay {
     /// Learns from a request who the client is. The app is told anew if there is more to tell.
-    pub(super) fn meet(&self, request: &Request) {
+    pub(super) fn meet(&'static self, request: &Request) {
         let state = &self.introductions;
         let is_initialize = request.method == "initialize";
         if !is_initialize && request.method != "server/discover" {

@@ -33,6 +33,7 @@ pub struct Live {
     pub session: Session,
     pub listener: RefCell<Option<AbortHandle>>,
     pub listen_acknowledged: Notify,
+    pub knocked: Cell<Option<Instant>>,
     pub subscribed: Mutex<BTreeSet<String>>,
     pub log_level: Cell<Option<LogLevel>>,
     is_retired: Cell<bool>,
@@ -148,8 +149,6 @@ impl Relay {
         let (app, target) = self.target().await?;
         match self.link.current() {
             Some(live) if *live.session.target() == target => return Ok(live),
-            // A port that the discovery file no longer names may be a stranger's by now.
-            Some(live) if live.session.target().pid.is_some() => self.retire(&live),
             Some(_) => self.start_afresh(),
             None => {}
         }
@@ -201,8 +200,8 @@ impl Relay {
         }
         let (identity, lacks) = (session.identity.clone(), session.lacks);
         self.scribe.later(move || remembered.save_session(&identity, lacks));
-        let (listener, listen_acknowledged, subscribed, log_level, is_retired) = Default::default();
-        let live = Rc::new(Live { session, listener, listen_acknowledged, subscribed, log_level, is_retired });
+        let (listener, listen_acknowledged, knocked, subscribed, log_level, is_retired) = Default::default();
+        let live = Rc::new(Live { session, listener, listen_acknowledged, knocked, subscribed, log_level, is_retired });
         self.start_listening(&live);
         self.restore_subscriptions(&live).await;
         Ok(live)
@@ -230,19 +229,24 @@ impl Relay {
         self.withdraw_questions(live);
     }
 
-    fn retire_and_end(&self, live: Rc<Live>) {
-        self.retire(&live);
+    /// Stops using a session that the app may still have, and ends it once the calls running in it are done.
+    pub(super) fn retire_and_end(&'static self, live: Rc<Live>) {
+        if live.is_retired.replace(true) {
+            return;
+        }
+        self.link.current.borrow_mut().take_if(|current| Rc::ptr_eq(current, &live));
         spawn_local(async move {
-            // Ending the session would cut off the calls still running in it.
-            while Rc::strong_count(&live) > 1 {
+            sleep(REREAD_PAUSE).await;
+            while !self.calls.matching(|call| call.is_running_in(&live)).is_empty() {
                 sleep(BOOT_POLL).await;
             }
+            self.retire(&live);
             let _ = timeout(HANDSHAKE_PATIENCE, live.session.end()).await;
         });
     }
 
     /// Makes the next request start a new session.
-    pub(super) fn start_afresh(&self) {
+    pub(super) fn start_afresh(&'static self) {
         self.link.attempt.take();
         self.link.current().into_iter().for_each(|live| self.retire_and_end(live));
     }
@@ -260,6 +264,7 @@ impl Relay {
         let is_due = self.link.setback.borrow().as_ref().is_none_or(|setback| setback.is_due(&app, &self.tokens));
         if is_due && self.introductions.is_done() && !self.link.is_looking.replace(true) {
             spawn_local(async move {
+                self.check_on_a_silent_app().await;
                 let _ = self.connect().await;
                 self.link.is_looking.set(false);
             });

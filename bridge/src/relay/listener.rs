@@ -4,10 +4,12 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use tokio::task::{AbortHandle, spawn_local};
+use tokio::task::{AbortHandle, spawn_blocking, spawn_local};
 
 use super::Relay;
 use super::link::Live;
+use crate::connection::Finder;
+use crate::connection::address::{is_local, is_loopback};
 use crate::protocol::era::Era;
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::List;
@@ -18,6 +20,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// A stream that lasted this long was working, and is reopened promptly.
 const HEALTHY_LIFE: Duration = Duration::from_secs(1);
+const KNOCK_INTERVAL: Duration = Duration::from_millis(900);
 
 impl Relay {
     /// Returns the listener that this one replaces, for the caller to stop.
@@ -48,7 +51,11 @@ impl Relay {
                 Err(Failure::NotSent(_)) => return self.retire(&live),
                 Err(Failure::Refused(refusal)) if has_opened => {
                     if live.session.is_lost(&refusal).await {
-                        return self.retire(&live);
+                        return if refusal.is_from_the_door() {
+                            self.retire(&live)
+                        } else {
+                            self.retire_and_end(live.clone())
+                        };
                     }
                     // The app may only have forgotten the place to resume from.
                     bookmark.last_id = None;
@@ -66,6 +73,25 @@ impl Relay {
                 self.definitions.forget();
                 self.compare_lists();
             }
+        }
+    }
+
+    /// An app with neither a stream nor a discovery file gives no sign of quitting, so its port is tried now and then.
+    pub(super) async fn check_on_a_silent_app(&'static self) {
+        let Some(live) = self.link.current() else { return };
+        let (app, url) = (live.session.app(), &live.session.target().url);
+        let is_silent = live.listener.borrow().as_ref().is_none_or(AbortHandle::is_finished)
+            && matches!(app.finder, Some((Finder::Address(_), _)));
+        // A server on HTTPS logs each bare connection as an error.
+        let is_fit = is_silent && is_local(url) && url.scheme() == "http";
+        let interval = if is_loopback(url) { KNOCK_INTERVAL } else { 5 * KNOCK_INTERVAL };
+        let last = live.knocked.get().unwrap_or_else(Instant::now);
+        let is_due =
+            is_fit && last.elapsed() >= interval && self.calls.matching(|call| call.is_running_in(&live)).is_empty();
+        live.knocked.set(Some(if is_due { Instant::now() } else { last }));
+        let Some(app) = is_due.then(|| app.clone()) else { return };
+        if let Ok(Err(_)) = spawn_blocking(move || app.knock()).await {
+            self.retire(&live);
         }
     }
 

@@ -15,6 +15,7 @@ mod notices;
 mod output;
 mod parking;
 mod questions;
+mod rounds;
 mod run;
 mod setback;
 mod stdio;
@@ -51,6 +52,7 @@ struct Relay {
     subscriptions: subscriptions::Subscriptions,
     questions: questions::Questions,
     rate: RefCell<RateLimit>,
+    rounds: rounds::Rounds,
     recorder: Recorder,
     scribe: Scribe,
 }
@@ -71,6 +73,7 @@ impl Relay {
             subscriptions: Default::default(),
             questions: Default::default(),
             rate: Default::default(),
+            rounds: Default::default(),
             scribe: Default::default(),
         }))
     }

@@ -38,9 +38,10 @@ impl Relay {
     pub(super) fn queue_question(&'static self, asked: Asked, call: Option<&Rc<Call>>) {
         let can_carry = |call: &Call| subject_field(&call.request.method).is_some() && call.is_running();
         // Some apps ask on their shared stream. The latest call in that session is then the likeliest to be waiting.
-        let is_in_session =
-            |call: &Call| call.sent.borrow().as_ref().is_some_and(|(live, _)| Rc::ptr_eq(live, &asked.live));
-        let call = call.cloned().or_else(|| self.calls.matching(|call| can_carry(call) && is_in_session(call)).pop());
+
+        let call = call
+            .cloned()
+            .or_else(|| self.calls.matching(|call| can_carry(call) && call.is_running_in(&asked.live)).pop());
         let Some(call) = call.filter(|call| can_carry(call)) else {
             return self.refuse_question(
                 asked,
@@ -96,9 +97,9 @@ impl Relay {
             return self.answer(caller, Err(Fault::Error(error(INVALID_PARAMS, words), Era::Stateless)));
         };
         match request.fields.child("inputResponses").remove(QUESTION_KEY) {
-            Some(response) if call.is_running() => self.reply(asked, Ok(response), Rc::downgrade(&call)),
+            Some(response) => self.reply(asked, Ok(response), Rc::downgrade(&call)),
             // The specification says to ask again.
-            _ => call.questions.borrow_mut().push_front(asked),
+            None => call.questions.borrow_mut().push_front(asked),
         }
         self.attend(&call, caller);
     }
@@ -108,6 +109,12 @@ impl Relay {
         if let Some(ticket) = call.ticket.take() {
             call.questions.borrow_mut().push_front(ticket.asked);
         }
+    }
+
+    /// A call that ended without waiting for its questions may only have been carrying them for another.
+    pub(super) fn hand_on_questions(&'static self, call: &Call) {
+        self.ask_again(call);
+        call.questions.take().into_iter().for_each(|asked| self.queue_question(asked, None));
     }
 
     /// Tells the app that nobody will answer this call's questions.

@@ -104,6 +104,13 @@ impl Relay {
         });
     }
 
+    pub(super) fn withdraw_questions_of(&self, call: &Rc<Call>) {
+        self.withdraw(
+            &Object::default(),
+            |_, waiter| matches!(waiter, Waiter::App(_, its) if its.as_ptr() == Rc::as_ptr(call)),
+        );
+    }
+
     fn withdraw(&self, params: &Object, is_moot: impl Fn(u64, &Waiter) -> bool) {
         for (id, _) in self.questions.0.borrow_mut().extract_if(|id, waiter| is_moot(*id, waiter)) {
             self.output.send(&Message::notification(
@@ -123,7 +130,10 @@ impl Relay {
             else {
                 return Ok(answer);
             };
-            if questions.is_empty() {
+            if questions.is_empty() && state.is_none() {
+                // Sending the very same request again would run it again.
+                return Err(self.question_failed("it asked for input without saying what"));
+            } else if questions.is_empty() {
                 tokio::time::sleep(RETRY_PAUSE * round).await;
             }
             if questions.len() + self.questions.0.borrow().len() > MOST_OPEN_QUESTIONS {

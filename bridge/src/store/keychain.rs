@@ -23,9 +23,11 @@ pub fn save(name: &str, token: &Token) -> Result<(), Problem> {
     Entry::new(SERVICE, name).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)
 }
 
-pub fn clear(name: &str) -> Result<(), Problem> {
+/// False if there is no keychain to clear it from.
+pub fn clear(name: &str) -> Result<bool, Problem> {
     match Entry::new(SERVICE, name).and_then(|entry| entry.delete_credential()) {
-        Ok(()) | Err(Error::NoEntry) => Ok(()),
+        Ok(()) | Err(Error::NoEntry) => Ok(true),
+        Err(Error::NoDefaultStore) => Ok(false),
         Err(error) => Err(unavailable(error)),
     }
 }

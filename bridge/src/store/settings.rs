@@ -97,6 +97,12 @@ impl Settings {
         serde_json::from_str(&text).map_err(|error| Problem::settings_unreadable(&path, error))
     }
 
+    /// Whether the file is not even JSON, and so cannot be asking for anything that this version fails to understand.
+    pub(crate) fn is_garbled(home: &Home) -> bool {
+        let text = files::read_text(&home.settings_file(), MOST_BYTES).ok().flatten();
+        text.is_none_or(|text| serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err())
+    }
+
     /// Loads, changes and saves under a lock, so that simultaneous changes all land. An error saves nothing.
     pub fn update<T>(home: &Home, change: impl FnOnce(&mut Self) -> Result<T, Problem>) -> Result<T, Problem> {
         let path = home.settings_file();

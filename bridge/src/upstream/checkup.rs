@@ -27,7 +27,7 @@ pub struct Checkup {
     pub name: String,
     pub version: String,
     pub protocol_version: String,
-    pub tool_count: usize,
+    pub tool_count: Result<usize, Problem>,
 }
 
 /// Starts a session as the bridge would, lists the tools, remembers them and ends the session.
@@ -43,14 +43,14 @@ pub fn checkup(
             Session::open(Rc::new(connection.clone()), target, &Client::default(), Era::Handshake, PATIENCE).await?;
         let tools = session.pumping(session.list(List::Tools, &async |_| {})).await;
         let _ = timeout(Duration::from_secs(1), session.end()).await;
-        let tools = tools.map_err(|failure| session.problem_of(failure))?;
+        let tools = tools.map_err(|failure| session.problem_of(failure));
         let remembered = Remembered::of(home, connection);
         remembered.save_identity(&session.identity);
-        remembered.save_list(List::Tools, &tools);
+        let tool_count = tools.inspect(|tools| remembered.save_list(List::Tools, tools)).map(|tools| tools.len());
         let info = session.identity.info.object().unwrap_or_default();
         let label = |field| excerpt(&info.read::<String>(field).unwrap_or_default(), 80);
         let protocol_version = excerpt(&session.version, 80);
-        Ok(Checkup { name: label("name"), version: label("version"), protocol_version, tool_count: tools.len() })
+        Ok(Checkup { name: label("name"), version: label("version"), protocol_version, tool_count })
     })?
 }
 
@@ -64,7 +64,8 @@ pub fn certificate(connection: &Connection, location: &Location) -> Result<Certi
     runtime::block_on(async {
         let target = Target { trusted_certificate: None, ..Target::new(connection, location, None) };
         let http = Http::new(Rc::new(connection.clone()), target)?;
-        let visit = timeout(PATIENCE, http.send(Method::HEAD, &location.url, HeaderMap::new(), None)).await;
+        let visit =
+            timeout(PATIENCE, http.send(Method::HEAD, location.url.clone(), HeaderMap::new(), None, true)).await;
         match (http.rejected_certificate(), visit) {
             (Some(fingerprint), _) => Ok(Certificate::Untrusted { fingerprint }),
             (None, Ok(Err(Failure::NotSent(problem)))) => Err(problem),

@@ -34,6 +34,10 @@ impl EventStream {
         &self.parser.bookmark
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.response.is_none()
+    }
+
     /// Loses nothing if it is cancelled.
     pub async fn next(&mut self) -> Option<Arrival> {
         loop {

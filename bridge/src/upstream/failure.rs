@@ -5,12 +5,9 @@ use std::fmt;
 use crate::problem::Problem;
 use crate::protocol::json::Raw;
 use crate::protocol::message::{
-    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
+    HEADER_MISMATCH, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
     UNSUPPORTED_VERSION, code_of,
 };
-
-/// What several SDKs answer to a session they do not know.
-const UNKNOWN_SESSION: i64 = -32001;
 
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -49,18 +46,22 @@ impl Refusal {
         matches!(self.code(), Some(HEADER_MISMATCH | MISSING_CAPABILITY | UNSUPPORTED_VERSION))
     }
 
-    /// Whether it is about this one request, and so says nothing of the session.
+    /// Whether it is about this one request or this one moment, and so says nothing of the session.
     pub fn is_about_the_request(&self) -> bool {
         let is_specific =
             matches!(self.code(), Some(METHOD_NOT_FOUND | INVALID_PARAMS | RESOURCE_NOT_FOUND | MISSING_CAPABILITY));
-        matches!(self.status, 413 | 429) || (self.has_our_id && is_specific && !self.mentions_session())
+        let is_passing = matches!(self.status, 413 | 429 | 502..=504);
+        (is_passing || (self.has_our_id && is_specific)) && !self.mentions_session()
     }
 
-    /// Whether it reads as turning the request away at the door, rather than as failing part-way through it.
-    pub fn reads_as_turned_away(&self) -> bool {
-        self.is_client_error()
-            || self.mentions_session()
-            || matches!(self.code(), Some(INVALID_REQUEST | UNKNOWN_SESSION | UNSUPPORTED_VERSION))
+    /// Whether HTTP or the specification itself says that the request was turned away before anything ran.
+    pub fn is_from_the_door(&self) -> bool {
+        (self.is_client_error() && !self.has_our_id) || self.code() == Some(UNSUPPORTED_VERSION)
+    }
+
+    /// Whether it may as well be a failure part-way through the request, with nothing to say otherwise.
+    pub fn reads_as_a_crash(&self) -> bool {
+        !self.mentions_session() && (self.status >= 500 || self.code() == Some(INTERNAL_ERROR))
     }
 
     pub fn is_client_error(&self) -> bool {
@@ -71,7 +72,7 @@ impl Refusal {
     pub fn is_like(&self, other: &Self) -> bool {
         // The words may quote a request's id or the time.
         let letters = |refusal: &Self| refusal.words.replace(|c: char| c.is_ascii_digit(), "");
-        let say_the_same = letters(self) == letters(other);
+        let say_the_same = letters(self) == letters(other) || (self.mentions_session() && other.mentions_session());
         let is_door = self.is_client_error() && !other.is_about_the_request();
         self.status == other.status && (is_door || (self.code() == other.code() && say_the_same))
     }

@@ -17,7 +17,7 @@ use crate::problem::{Problem, ProblemKind};
 use crate::protocol::era::{Era, HANDSHAKE_VERSIONS, STATELESS_VERSION};
 use crate::protocol::identity::{Client, Identity};
 use crate::protocol::json::Object;
-use crate::protocol::message::{METHOD_NOT_FOUND, Message, UNSUPPORTED_VERSION};
+use crate::protocol::message::{INVALID_PARAMS, METHOD_NOT_FOUND, Message, UNSUPPORTED_VERSION};
 
 /// An app of the handshake era may meet a method it does not know with silence.
 const PROBE_PATIENCE: Duration = Duration::from_secs(2);
@@ -57,8 +57,8 @@ impl Opening<'_> {
     async fn open(&self, first: Era) -> Result<Session, Problem> {
         if self.http.app.preset.bare_requests {
             return match self.initialize(self.session(Era::Handshake)).await {
-                // Such an app keeps no state, so its tools work whatever it makes of a handshake.
-                Err(Failure::Refused(Refusal { has_our_id: true, status, .. })) if !matches!(status, 401 | 403) => {
+                // Such an app keeps no state, so its tools work even if it has no use for a handshake.
+                Err(Failure::Refused(refusal)) if matches!(refusal.code(), Some(METHOD_NOT_FOUND | INVALID_PARAMS)) => {
                     Ok(self.session(Era::Handshake))
                 }
                 other => other.map_err(|failure| self.problem_of(failure)),
@@ -171,7 +171,7 @@ impl Opening<'_> {
         if era == Era::Stateless {
             version = STATELESS_VERSION;
             wire.version = Some(HeaderValue::from_static(version));
-            wire.can_resume = false;
+            wire.is_handshake_era = false;
         }
         let identity = Identity { era, ..Identity::assumed(self.http.app.title(), None) };
         Session {
@@ -190,7 +190,7 @@ impl Opening<'_> {
             Failure::NotSent(problem) | Failure::Final(problem) => problem,
             Failure::CutOff => Problem::not_answering(app, &address),
             Failure::Refused(refusal) => match (refusal.status, &refusal.error) {
-                (401 | 403, _) => Problem::token_rejected(app, self.http.target.token.is_some(), refusal.status),
+                (401 | 403, _) => self.http.access_problem(&refusal),
                 (200..300 | 404 | 405, None) if !refusal.has_our_id => {
                     Problem::no_endpoint_there(app, &address, refusal)
                 }

@@ -1,5 +1,6 @@
 //! HTTP to one origin, and to no other.
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::io;
 use std::rc::Rc;
@@ -12,11 +13,11 @@ use reqwest::{Method, Request, Response};
 use url::Url;
 
 use super::tls::Verifier;
-use super::{Failure, Target};
+use super::{Failure, Refusal, Target};
 use crate::connection::Connection;
 use crate::connection::address::{is_local, masked};
 use crate::connection::locate::localhost;
-use crate::problem::Problem;
+use crate::problem::{Problem, ProblemKind};
 use crate::system::environment::Platform;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(4);
@@ -68,31 +69,38 @@ impl Http {
     }
 
     /// Sends a request, following redirects within the origin. Unlike a browser, it keeps a POST a POST.
+    ///
+    /// A 302 may also follow a POST that has run, so it is followed only if the request `is_repeatable`.
     pub async fn send(
         &self,
         method: Method,
-        url: &Url,
+        url: Url,
         mut headers: HeaderMap,
         body: Option<Bytes>,
+        is_repeatable: bool,
     ) -> Result<Response, Failure> {
         headers.extend(self.authorization.clone().map(|value| (AUTHORIZATION, value)));
-        let mut url = self.within_origin(url.clone())?;
-        for _ in 0..=MOST_REDIRECTS {
+        let (mut url, mut tried) = (self.within_origin(url)?, Vec::new());
+        loop {
             let mut request = Request::new(method.clone(), url);
             *request.headers_mut() = headers.clone();
             *request.body_mut() = body.clone().map(Into::into);
             let response = self.client.execute(request).await.map_err(|error| self.failure_of(&error))?;
-            let location =
-                matches!(response.status().as_u16(), 301 | 302 | 307 | 308).then(|| response.headers().get(LOCATION));
-            match location.flatten().and_then(|location| response.url().join(location.to_str().ok()?).ok()) {
-                Some(next) => url = self.within_origin(next)?,
-                None => return Ok(response),
+            let status = response.status().as_u16();
+            let location = response.headers().get(LOCATION).filter(|_| matches!(status, 301 | 302 | 307 | 308));
+            let Some(next) = location.and_then(|location| response.url().join(location.to_str().ok()?).ok()) else {
+                return Ok(response);
+            };
+            url = self.within_origin(next)?;
+            if status == 302 && !is_repeatable {
+                return Ok(response);
+            }
+            tried.push(response.url().clone());
+            if tried.len() > MOST_REDIRECTS || tried.contains(&url) {
+                let place = format!("{} again and again", self.scrubbed(&masked(&url)));
+                return Err(Failure::Final(Problem::redirected(&self.app, &place)));
             }
         }
-        Err(Failure::Final(Problem::redirected(
-            &self.app,
-            &format!("{} again and again", self.scrubbed(&masked(&url))),
-        )))
     }
 
     pub fn within_origin(&self, mut url: Url) -> Result<Url, Failure> {
@@ -107,13 +115,45 @@ impl Http {
 
     /// An app's words without the secrets that it may be repeating back.
     pub fn scrubbed(&self, words: &str) -> String {
-        let secrets = [self.target.token.as_ref().map(|token| token.expose()), self.target.url.query()];
-        // Replacing something as short as "key" would garble the words and give the secret away.
-        secrets
+        let url = &self.target.url;
+        let as_written = url
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value).into());
+        let token = self.target.token.as_ref().map(|token| token.expose());
+        let secrets = token
             .into_iter()
-            .flatten()
-            .filter(|secret| secret.len() > 3)
-            .fold(words.to_owned(), |words, secret| words.replace(secret, "…"))
+            .chain(url.password())
+            .map(Cow::from)
+            .chain(as_written)
+            .chain(url.query_pairs().map(|(_, value)| value));
+        // Replacing something as short as "key" would garble the words and give the secret away.
+        secrets.filter(|secret| secret.len() > 3).fold(words.to_owned(), |words, secret| words.replace(&*secret, "…"))
+    }
+
+    /// The words for a 401 or a 403.
+    pub fn access_problem(&self, refusal: &Refusal) -> Problem {
+        let (words, sent_one) = (refusal.words.to_lowercase(), self.target.token.is_some());
+        match refusal.status {
+            // Servers guard against DNS rebinding by refusing names they do not know themselves by.
+            403 if ["host", "origin"].iter().any(|word| words.contains(word)) => {
+                Problem::name_refused(&self.app, refusal)
+            }
+            403 => Problem::token_rejected(&self.app, sent_one, refusal),
+            status => Problem::token_rejected(&self.app, sent_one, format_args!("HTTP {status}")),
+        }
+    }
+
+    /// Whether the discovery file has stopped naming this process at this address. The port may be a stranger's by now.
+    pub fn has_moved_away(&self) -> bool {
+        match self.app.locate() {
+            Ok(location) => {
+                let now = Target::new(&self.app, &location, None);
+                (now.url, now.pid) != (self.target.url.clone(), self.target.pid)
+            }
+            Err(problem) => problem.kind == ProblemKind::NotRunning,
+        }
     }
 
     pub fn rejected_certificate(&self) -> Option<String> {

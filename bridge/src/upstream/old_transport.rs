@@ -20,6 +20,8 @@ pub struct SharedStream {
     events: Mutex<EventStream>,
     /// `None` once the stream has ended.
     waiting: RefCell<Option<Waiting>>,
+    /// Errors that came without an id, and the requests that were waiting then.
+    unplaced: RefCell<Vec<(Failure, Vec<u64>)>>,
 }
 
 impl SharedStream {
@@ -28,9 +30,13 @@ impl SharedStream {
         let mut events = wire.open_stream(Bookmark::default()).await.ok()?;
         let Arrival::Event(Event { name, data: Ok(address) }) = events.next().await? else { return None };
         let address = str::from_utf8(&address).ok().filter(|_| name == "endpoint")?;
-        Some(wire.http.within_origin(wire.url.join(address.trim()).ok()?).map(|url| {
-            wire.url = url;
-            Self { events: Mutex::new(events), waiting: RefCell::new(Some(Waiting::new())) }
+        Some(wire.http.within_origin(wire.url().join(address.trim()).ok()?).map(|url| {
+            wire.url.replace(url);
+            Self {
+                events: Mutex::new(events),
+                waiting: RefCell::new(Some(Waiting::new())),
+                unplaced: RefCell::default(),
+            }
         }))
     }
 
@@ -65,7 +71,10 @@ impl SharedStream {
                         hear(message).await;
                         continue;
                     }
-                    Err(Malformed { is_request: true, .. }) => continue,
+                    Err(malformed @ Malformed { is_request: true, .. }) => {
+                        wire.refuse(&malformed).await;
+                        continue;
+                    }
                     Err(Malformed { id, flaw: flaw @ (Flaw::TooLarge | Flaw::TooDeep), .. }) => {
                         (id, Err(wire.too_large(flaw)))
                     }
@@ -82,12 +91,25 @@ impl SharedStream {
     fn settle(&self, id: Option<u64>, outcome: Result<Raw, Failure>) {
         let mut waiting = self.waiting.borrow_mut();
         let Some(waiting) = waiting.as_mut() else { return };
-        // An error without an id can be placed only while one request is waiting.
-        let is_placeable = waiting.len() == 1 && matches!(outcome, Err(Failure::Refused(_)));
-        let id = id.or_else(|| waiting.keys().next().copied().filter(|_| is_placeable));
-        if let Some(sender) = id.and_then(|id| waiting.remove(&id)) {
-            let _ = sender.send(outcome);
+        let mut unplaced = self.unplaced.borrow_mut();
+        match (id, outcome) {
+            (Some(id), outcome) => drop(waiting.remove(&id).map(|sender| sender.send(outcome))),
+            (None, Err(failure @ Failure::Refused(_))) => unplaced.push((failure, waiting.keys().copied().collect())),
+            (None, _) => {}
         }
+        // Such errors belong to the requests left over once the others have been answered.
+        let errors = unplaced.len();
+        unplaced.retain_mut(|(failure, suspects)| {
+            suspects.retain(|id| waiting.contains_key(id));
+            if suspects.len() > errors {
+                return true;
+            }
+            suspects
+                .iter()
+                .filter_map(|id| waiting.remove(id))
+                .for_each(|sender| drop(sender.send(Err(failure.clone()))));
+            false
+        });
     }
 
     /// Fails every request that is still waiting.

@@ -1,5 +1,6 @@
 //! A conversation with an app, in whichever era and transport it speaks.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::connection::Connection;
 use crate::connection::address::masked;
 use crate::problem::Problem;
 use crate::protocol::era::{Era, LogLevel};
+use crate::protocol::gather::MOST_MESSAGE_BYTES;
 use crate::protocol::headers::{self, Mirror};
 use crate::protocol::identity::{Client, Identity};
 use crate::protocol::json::{Object, Raw};
@@ -96,7 +98,7 @@ impl Session {
     pub async fn list(&self, list: List, hear: &impl AsyncFn(Message)) -> Result<Vec<Raw>, Failure> {
         let unexpected = |what| Failure::Final(Problem::unexpected_reply(self.app(), what));
         let pages = async {
-            let (mut items, mut cursor) = (Vec::new(), None);
+            let (mut items, mut cursor, mut cursors, mut size) = (Vec::new(), None, HashSet::new(), 0);
             for _ in 0..MOST_PAGES {
                 let result = match self.ask(list.method(), Object::default().with("cursor", cursor), hear).await {
                     Err(Failure::Refused(refusal)) if self.is_not_offered(list, refusal.code()) => return Ok(items),
@@ -105,7 +107,11 @@ impl Session {
                 let page = list.page(&result).ok_or_else(|| unexpected("its list has the wrong shape"))?;
                 items.extend(page.items);
                 let Some(next) = page.next else { return Ok(items) };
-                cursor = Some(Raw::of(next));
+                size += result.bytes().len();
+                cursor = Some(Raw::of(&next));
+                if size > MOST_MESSAGE_BYTES || !cursors.insert(next) {
+                    break;
+                }
             }
             Err(unexpected("its list never ends"))
         };
@@ -126,13 +132,26 @@ impl Session {
         if refusal.is_about_the_request() {
             return false;
         }
-        let probe = self.ask(List::Tools.method(), Object::default(), &async |_| {});
-        match tokio::time::timeout(PROBE_PATIENCE, probe).await {
-            Ok(Ok(_)) => false,
-            Ok(Err(Failure::Refused(again))) if refusal.is_like(&again) => true,
+        match self.probe().await {
+            Some(Ok(_)) => false,
+            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) => true,
             // With no second opinion, only the wording of the specification and the SDKs is believed.
-            _ => self.is_stateful() && refusal.is_client_error() && !refusal.has_our_id && refusal.mentions_session(),
+            _ => self.is_stateful() && refusal.is_from_the_door() && refusal.mentions_session(),
         }
+    }
+
+    pub async fn takes_requests(&self) -> bool {
+        match self.probe().await {
+            Some(Err(Failure::Refused(refusal))) => refusal.code() == Some(METHOD_NOT_FOUND),
+            outcome => outcome.is_some_and(|outcome| outcome.is_ok()),
+        }
+    }
+
+    /// Not `ping`, which some apps answer without looking at the session.
+    async fn probe(&self) -> Option<Result<Raw, Failure>> {
+        tokio::time::timeout(PROBE_PATIENCE, self.ask(List::Tools.method(), Object::default(), &async |_| {}))
+            .await
+            .ok()
     }
 
     /// Hears what a handshake-era app says unprompted, until its stream ends.
@@ -147,11 +166,7 @@ impl Session {
             for message in messages_in(event) {
                 match message {
                     Ok(message) => hear(message).await,
-                    Err(malformed) => {
-                        if let Some(id) = malformed.id.clone().filter(|_| malformed.is_request) {
-                            let _ = self.deliver(&Message::response(id, Err(malformed.error()))).await;
-                        }
-                    }
+                    Err(malformed) => self.wire.refuse(&malformed).await,
                 }
             }
         }
@@ -173,9 +188,7 @@ impl Session {
         match failure {
             Failure::NotSent(problem) | Failure::Final(problem) => problem,
             Failure::CutOff => Problem::cut_off(self.app()),
-            Failure::Refused(Refusal { status: status @ (401 | 403), .. }) => {
-                Problem::token_rejected(self.app(), self.target().token.is_some(), status)
-            }
+            Failure::Refused(refusal @ Refusal { status: 401 | 403, .. }) => self.wire.http.access_problem(&refusal),
             Failure::Refused(refusal) => Problem::unexpected_reply(self.app(), refusal),
         }
     }

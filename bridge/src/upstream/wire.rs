@@ -28,16 +28,17 @@ const QUOTED_CHARACTERS: usize = 240;
 
 pub struct Wire {
     pub http: Http,
-    pub url: Url,
+    /// Where the greeting ended up, after any redirects.
+    pub url: RefCell<Url>,
     pub version: Option<HeaderValue>,
     pub session_id: RefCell<Option<HeaderValue>>,
-    /// Streams can be taken up again only in the handshake era.
-    pub can_resume: bool,
+    /// Only that era has sessions, and streams that can be taken up again.
+    pub is_handshake_era: bool,
 }
 
 impl Wire {
     pub fn new(http: Http, url: Url) -> Self {
-        Self { http, url, version: None, session_id: RefCell::default(), can_resume: true }
+        Self { http, url: RefCell::new(url), version: None, session_id: RefCell::default(), is_handshake_era: true }
     }
 
     /// Sends a request and returns its result. Whatever else the app says on the way goes to `hear`.
@@ -49,10 +50,9 @@ impl Wire {
         hear: &impl AsyncFn(Message),
     ) -> Result<Raw, Failure> {
         let response = self.post(message, headers).await?;
-        if matches!(message, Message::Request { method, .. } if method == "initialize")
-            && response.status().is_success()
-        {
-            self.session_id.replace(response.headers().get(SESSION_ID).cloned());
+        if is_greeting(message) && response.status().is_success() {
+            self.url.replace(response.url().clone());
+            self.session_id.replace(response.headers().get(SESSION_ID).filter(|_| self.is_handshake_era).cloned());
         }
         if EventStream::is_one(&response) {
             return self.follow(id, EventStream::new(response, Bookmark::default()), hear).await;
@@ -69,6 +69,7 @@ impl Wire {
 
     /// Sends a message that has no answer.
     pub async fn deliver(&self, message: &Message, headers: Vec<(String, String)>) -> Result<(), Failure> {
+        self.check_still_there()?;
         let response = self.post(message, headers).await?;
         if response.status().is_success() {
             EventStream::new(response, Bookmark::default()).release();
@@ -79,11 +80,12 @@ impl Wire {
 
     /// Opens the stream on which the app speaks unprompted, or takes up a broken one.
     pub async fn open_stream(&self, bookmark: Bookmark) -> Result<EventStream, Failure> {
+        self.check_still_there()?;
         let mut headers = self.headers("text/event-stream");
         if let Some(id) = bookmark.last_id.as_ref().and_then(|id| HeaderValue::from_bytes(id).ok()) {
             headers.insert("last-event-id", id);
         }
-        let response = self.http.send(Method::GET, &self.url, headers, None).await?;
+        let response = self.http.send(Method::GET, self.url(), headers, None, true).await?;
         if EventStream::is_one(&response) {
             Ok(EventStream::new(response, bookmark))
         } else {
@@ -92,8 +94,29 @@ impl Wire {
     }
 
     pub async fn end_session(&self) {
-        if self.session_id.borrow().is_some() {
-            let _ = self.http.send(Method::DELETE, &self.url, self.headers("*/*"), None).await;
+        if self.session_id.borrow().is_some() && self.check_still_there().is_ok() {
+            let _ = self.http.send(Method::DELETE, self.url(), self.headers("*/*"), None, true).await;
+        }
+    }
+
+    /// Answers a request of the app's that cannot be passed on.
+    pub async fn refuse(&self, malformed: &Malformed) {
+        if let Some(id) = malformed.id.clone().filter(|_| malformed.is_request) {
+            let refusal = Message::response(id, Err(malformed.error()));
+            let _ = tokio::time::timeout(ERROR_BODY_PATIENCE, self.deliver(&refusal, Vec::new())).await;
+        }
+    }
+
+    pub fn url(&self) -> Url {
+        self.url.borrow().clone()
+    }
+
+    /// A request has just looked the app up. Anything sent later in its wake must look again.
+    fn check_still_there(&self) -> Result<(), Failure> {
+        if self.http.has_moved_away() {
+            Err(Failure::NotSent(Problem::not_running(&self.http.app, None)))
+        } else {
+            Ok(())
         }
     }
 
@@ -105,7 +128,7 @@ impl Wire {
                 let _ = headers.try_insert(name, value);
             }
         }
-        self.http.send(Method::POST, &self.url, headers, Some(message.to_bytes())).await
+        self.http.send(Method::POST, self.url(), headers, Some(message.to_bytes()), is_greeting(message)).await
     }
 
     fn headers(&self, accept: &'static str) -> HeaderMap {
@@ -124,6 +147,20 @@ impl Wire {
             while let Some(arrival) = stream.next().await {
                 let Arrival::Event(event) = arrival else { return Err(self.too_large(Flaw::TooLarge)) };
                 for message in messages_in(event) {
+                    // What a stream ends on may just have been cut short, and can be fetched again.
+                    if let Err(Malformed {
+                        id: Some(its),
+                        is_request: false,
+                        flaw: flaw @ (Flaw::NotJson { .. } | Flaw::NotJsonRpc),
+                    }) = &message
+                        && own_id(its) == Some(id)
+                        && !stream.has_ended()
+                    {
+                        return Err(Failure::Final(Problem::unexpected_reply(
+                            &self.http.app,
+                            format_args!("it is {flaw}"),
+                        )));
+                    }
                     if let Some(outcome) = self.sort(id, 200, message, hear).await {
                         stream.release();
                         return outcome;
@@ -136,7 +173,7 @@ impl Wire {
             }
             stream = loop {
                 fruitless += 1;
-                if !self.can_resume || bookmark.last_id.is_none() || fruitless > MOST_FRUITLESS_RESUMES {
+                if !self.is_handshake_era || bookmark.last_id.is_none() || fruitless > MOST_FRUITLESS_RESUMES {
                     return Err(Failure::CutOff);
                 }
                 tokio::time::sleep(bookmark.retry.unwrap_or(RESUME_PAUSE * fruitless).min(LONGEST_RESUME_PAUSE)).await;
@@ -170,13 +207,10 @@ impl Wire {
                 None
             }
             Err(Malformed { flaw: flaw @ (Flaw::TooLarge | Flaw::TooDeep), .. }) => Some(Err(self.too_large(flaw))),
-            Err(Malformed { id, is_request: false, flaw: Flaw::NotJsonRpc }) if is_ours(&id) && status == 200 => {
-                Some(Err(Failure::Final(Problem::unexpected_reply(
-                    &self.http.app,
-                    "its result or error has the wrong shape",
-                ))))
+            Err(malformed) => {
+                self.refuse(&malformed).await;
+                None
             }
-            Err(_) => None,
         }
     }
 
@@ -230,4 +264,8 @@ impl Wire {
     pub fn too_large(&self, flaw: Flaw) -> Failure {
         Failure::Final(Problem::reply_too_large(&self.http.app, flaw))
     }
+}
+
+fn is_greeting(message: &Message) -> bool {
+    matches!(message, Message::Request { method, .. } if method == "initialize" || method == "server/discover")
 }

@@ -124,3 +124,31 @@ fn having_nowhere_to_remember_things_does_not_stop_the_relay() {
     assert_eq!(client.tool_names(), ["echo"]);
     client.assert_works();
 }
+
+#[test]
+fn a_frozen_apps_tools_come_from_memory_and_a_difference_is_announced_when_it_thaws() {
+    let (home, app, mut client) = connected(MockApp::legacy());
+    client.tool_names();
+    eventually("the list is remembered", || !home.files_containing("inputSchema").is_empty());
+    let gate = Gate::default();
+    let frozen = gate.clone();
+    app.intercept(move |_| {
+        frozen.wait();
+        false
+    });
+    assert_eq!(client.tool_names(), ["echo"]);
+    client.drain();
+    app.tool("added", |x| x.text("ok"));
+    gate.open();
+    client.incoming(LIST_CHANGED);
+}
+
+#[test]
+fn an_app_with_no_stream_is_seen_to_quit_and_return_without_a_request() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.stop();
+    eventually("its absence is noticed", || client.stderr().contains("not running"));
+    client.drain();
+    app.start();
+    client.incoming(LIST_CHANGED);
+}

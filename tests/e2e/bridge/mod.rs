@@ -12,6 +12,7 @@ mod indigo;
 #[cfg(target_os = "linux")]
 mod keychain;
 mod limits;
+mod lookalikes;
 mod proxies;
 mod relay;
 mod sessions;

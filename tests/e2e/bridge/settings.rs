@@ -183,3 +183,27 @@ fn footbridge_home_moves_every_file_and_each_is_owner_only() {
         }
     }
 }
+
+#[test]
+fn restrictions_are_never_lifted_by_settings_that_vanish_or_cannot_be_understood() {
+    let (home, app) = (Home::new(), MockApp::legacy());
+    let file = home.join(".config/footbridge/settings.json");
+    home.publish(&app);
+    home.run(&["set", "eidograph", "--deny-tool", "wipe"]);
+    let mut client = home.serve(&["eidograph"]).legacy();
+    client.assert_works();
+    std::fs::remove_file(&file).unwrap();
+    assert_mentions(&refusal(&mut client, "wipe"), &["no connection"]);
+    home.run(&["set", "eidograph", "--access", "full"]);
+    client.assert_works();
+    std::fs::write(&file, r#"{"connections": {"eidograph": {"access": "readonly"}}}"#).unwrap();
+    assert_mentions(&refusal(&mut client, "wipe"), &["settings.json", "read-only"]);
+    assert!(app.calls("wipe").is_empty());
+}
+
+#[test]
+fn a_presets_name_with_a_capital_means_that_preset() {
+    let (home, app) = (Home::new(), MockApp::legacy());
+    home.run(&["add", "Indigo", "--endpoint", &app.origin()]);
+    assert_mentions(&home.run(&["status"]).stdout, &["claudebridge"]);
+}

@@ -58,3 +58,31 @@ fn a_token_with_a_line_break_inside_is_refused_and_makes_no_header() {
     assert!(app.seen().is_empty());
     assert_never_shown(&home, &mut client, "first-half");
 }
+
+#[test]
+fn a_secret_from_the_query_is_blanked_when_the_app_repeats_it() {
+    let (home, app) = (Home::new(), MockApp::legacy());
+    app.intercept(|x| {
+        x.html(400, "bad key s3cret/99");
+        true
+    });
+    let mut client = home.serve(&["--endpoint", &format!("{}?v=2&key=s3cret%2F99", app.url())]).legacy();
+    assert_mentions(&refusal(&mut client, "echo"), &["bad key"]);
+    assert!(!(client.stdout() + &client.stderr()).contains("s3cret"));
+}
+
+#[test]
+fn a_token_typed_in_the_place_of_a_name_or_after_it_is_not_repeated() {
+    for args in [&["token", "set", "s3cret"][..], &["token", "set", "indigo", "s3cret"]] {
+        assert!(!Home::new().footbridge(args).fails().text().contains("s3cret"));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_connection_with_a_token_can_be_removed_where_there_is_no_keychain() {
+    let home = Home::new();
+    home.write(".config/footbridge/settings.json", r#"{"connections": {"indigo": {"tokenSavedAt": 1}}}"#);
+    assert_mentions(&home.run(&["remove", "indigo"]).text(), &["may still hold"]);
+    assert!(!home.read(".config/footbridge/settings.json").contains("indigo"));
+}

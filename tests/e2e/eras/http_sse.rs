@@ -56,3 +56,16 @@ fn a_message_address_on_another_origin_is_refused() {
     refusal(&mut client, "echo");
     assert!(other.seen().is_empty());
 }
+
+#[test]
+fn an_error_without_an_id_goes_to_the_call_that_is_left_over() {
+    let (_home, app, mut client) = connected(old_app());
+    let gate = slow_tool(&app);
+    app.tool("vague", |x| x.event(&json!({"jsonrpc": "2.0", "error": {"code": -32602, "message": "No idea"}})));
+    let slow = begin_slow_call(&app, &mut client);
+    let vague = client.begin_call("vague", json!({}));
+    client.assert_works();
+    gate.open();
+    assert_eq!(text_of(&client.reply(slow)), "done");
+    assert_eq!(failure_of(&client.reply(vague)), "No idea");
+}

@@ -191,3 +191,44 @@ fn an_old_apps_ping_is_answered_without_troubling_a_new_client() {
     asking_tool(&app, "ping", json!({}));
     assert_eq!(json_of(&client.call("ask", json!({})))["result"], json!({}));
 }
+
+#[test]
+fn an_answer_reaches_the_app_even_if_the_call_that_carried_its_question_has_ended() {
+    let (_home, app, mut client) = connected_as(MODERN, pushing(Era::Legacy));
+    eventually("the stream is open", || !app.listeners().is_empty());
+    let gate = slow_tool(&app);
+    let carrier = begin_slow_call(&app, &mut client);
+    app.push(json!({"jsonrpc": "2.0", "id": "q", "method": "roots/list"}));
+    let interim = client.reply(carrier)["result"].clone();
+    gate.open();
+    client.assert_works();
+    let responses = json!({interim["inputRequests"].as_object().unwrap().keys().next().unwrap(): {"roots": []}});
+    let again = json!({"name": "slow", "inputResponses": responses, "requestState": interim["requestState"]});
+    assert_eq!(text_of(&client.request("tools/call", again)), "done");
+    eventually("the app has the answer", || {
+        app.seen().iter().any(|seen| seen.message["result"] == json!({"roots": []}))
+    });
+}
+
+#[test]
+fn a_question_is_withdrawn_from_an_old_client_when_its_call_is_cut_off() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.tool("ask", |x| {
+        x.open_stream();
+        x.event(&json!({"jsonrpc": "2.0", "id": "q", "method": "roots/list"}));
+        x.end_stream();
+    });
+    client.begin_call("ask", json!({}));
+    let question = client.incoming("roots/list");
+    assert_eq!(client.incoming("notifications/cancelled")["params"]["requestId"], question["id"]);
+}
+
+#[test]
+fn the_rate_limit_counts_a_call_once_however_many_rounds_it_takes() {
+    let (home, app) = (Home::new(), new_app_asking(roots_wanted()));
+    home.run(&["add", "demo", "--endpoint", &app.url(), "--calls-per-minute", "1"]);
+    let mut client = home.serve(&["demo"]).modern();
+    let interim = client.call("ask", json!({}));
+    assert_mentions(text_of(&retry(&mut client, &interim, &json!({"roots": []}))), &["roots"]);
+    assert_mentions(failure_of(&retry(&mut client, &interim, &json!({"roots": []}))), &["retry"]);
+}

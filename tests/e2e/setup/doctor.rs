@@ -97,6 +97,13 @@ fn it_stops_at_a_handshake_and_does_not_repeat_a_token_that_the_app_quotes() {
         exchange.error(200, -32603, "cannot serve s3cret-token");
         true
     });
-    check(doctor(&home), "handshake", "unexpected-reply");
+    check(doctor(&home), "handshake", "handshake-refused");
     assert_mentions(&home.footbridge(&["doctor", "eidograph"]).fails().stdout, &["restart or update Eidograph"]);
+}
+
+#[test]
+fn it_stops_at_a_list_of_tools_that_fails() {
+    let (home, app) = with_eidograph(None);
+    app.handle("tools/list", |x| x.html(500, "Oops"));
+    check(doctor(&home), "tools", "unexpected-reply");
 }

@@ -1,0 +1,119 @@
+//! Failures that look like a reason to send a call again, or to drop a session, and are not.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use footbridge_tests::*;
+
+use crate::support::*;
+
+#[test]
+fn a_tool_and_a_list_that_fail_alike_about_some_other_session_do_not_run_the_tool_again() {
+    let sessionless = Options { sessions: false, ..Options::default() };
+    for app in [MockApp::legacy(), MockApp::with(sessionless), MockApp::of(Era::Modern)] {
+        let (_home, app, mut client) = connected(app);
+        app.tool("save", |x| x.error(200, -32603, "Database session is closed"));
+        app.handle("tools/list", |x| x.error(200, -32603, "Database session is closed"));
+        assert_mentions(&refusal(&mut client, "save"), &["Database"]);
+        assert_eq!(app.calls("save").len(), 1);
+    }
+}
+
+#[test]
+fn a_real_loss_is_told_from_those_in_any_words_even_if_they_vary() {
+    let wordings: [fn(&str) -> String; 2] =
+        [|method| format!("\"{method}\" is invalid during session initialization"), |_| "Sitzung abgelaufen".into()];
+    for words in wordings {
+        let (_home, app, mut client) = connected(MockApp::legacy());
+        let lost = app.last("tools/call").header("mcp-session-id").map(str::to_owned);
+        app.intercept(move |x| {
+            let words = words(x.method());
+            (x.header("mcp-session-id") == lost.as_deref()).then(|| x.error(200, -32000, &words)).is_some()
+        });
+        client.assert_works();
+    }
+}
+
+#[test]
+fn a_crash_that_spoils_the_session_renews_it_without_repeating_the_call() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    let spoiled = app.last("tools/call").header("mcp-session-id").map(str::to_owned);
+    app.intercept(move |x| (x.header("mcp-session-id") == spoiled.as_deref()).then(|| x.html(500, "Oops")).is_some());
+    assert_mentions(&refusal(&mut client, "echo"), &["500", "unknown"]);
+    assert_eq!(app.calls("echo").len(), 2);
+    client.assert_works();
+}
+
+#[test]
+fn a_busy_moment_keeps_the_session() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.tool("busy", |x| x.html(503, "Busy"));
+    app.handle("tools/list", |x| x.html(503, "Busy"));
+    assert_mentions(&refusal(&mut client, "busy"), &["503"]);
+    client.assert_works();
+    assert_eq!(app.requests("initialize").len(), 1);
+}
+
+#[test]
+fn a_302_after_a_call_is_not_a_reason_to_post_it_again() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.tool("order", |x| x.respond(302, &[("Location", "/mcp?done")], ""));
+    assert_mentions(&refusal(&mut client, "order"), &["302", "unknown"]);
+    assert_eq!(app.calls("order").len(), 1);
+}
+
+#[test]
+fn a_call_for_input_that_names_none_is_not_a_reason_to_call_again() {
+    let (_home, app, mut client) = connected(MockApp::of(Era::Modern));
+    app.tool("vague", |x| x.result(json!({"resultType": "input_required"})));
+    assert_mentions(&refusal(&mut client, "vague"), &["input"]);
+    assert_eq!(app.calls("vague").len(), 1);
+}
+
+#[test]
+fn an_answer_that_is_not_valid_json_ends_the_call_though_its_stream_stays_open() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.tool("mean", |x| {
+        let event = format!("id: 1\ndata: {{\"jsonrpc\":\"2.0\",\"id\":{},\"result\":{{\"mean\":NaN}}}}\n\n", x.id());
+        x.open_stream();
+        x.chunk(event);
+        x.wait_for_close();
+    });
+    assert_mentions(&refusal(&mut client, "mean"), &["not valid JSON"]);
+}
+
+#[test]
+fn a_stream_is_not_resumed_at_a_port_that_the_discovery_file_no_longer_names() {
+    let (home, app) = (Home::new(), MockApp::with(Options { sessions: false, push: true, ..Options::default() }));
+    let file = home.publish(&app);
+    app.tool("quit", move |x| {
+        x.open_stream();
+        x.chunk("id: 1\ndata:\n\n");
+        std::fs::remove_file(&file).unwrap();
+        x.end_stream();
+    });
+    assert_mentions(&refusal(&mut home.serve(&["eidograph"]).legacy(), "quit"), &["unknown"]);
+    assert!(app.seen().iter().all(|request| request.header("last-event-id").is_none()));
+}
+
+#[test]
+fn a_list_whose_cursor_goes_in_circles_is_given_up_on() {
+    static PAGES: AtomicUsize = AtomicUsize::new(0);
+    let app = MockApp::of(Era::Modern);
+    app.handle("tools/list", |x| {
+        PAGES.fetch_add(1, Ordering::Relaxed);
+        x.result(json!({"tools": [], "nextCursor": "again"}));
+    });
+    connected(app);
+    assert_eq!(PAGES.load(Ordering::Relaxed), 2);
+}
+
+#[test]
+fn a_refused_host_name_is_not_blamed_on_the_token() {
+    let (home, app) = (Home::new(), MockApp::legacy());
+    app.intercept(|x| {
+        x.html(403, "Invalid Host header: nas.local");
+        true
+    });
+    let words = refusal(&mut home.bridge(&app).legacy(), "echo");
+    assert!(words.contains("Invalid Host header") && !words.contains("token"), "{words}");
+}
