@@ -15,7 +15,10 @@ use crate::support::*;
 const OWN_ERROR: &str = "The printer's session has expired";
 
 /// What a tool does once it has acted, or what a list meets.
-const REPLIES: [(&str, fn(&mut Exchange)); 11] = [
+type Reply = fn(&mut Exchange);
+
+/// Two proper answers, then the faults.
+const REPLIES: [(&str, Reply); 11] = [
     ("json", |x| x.text(&x.arguments()["serial"].to_string())),
     ("stream", |x| {
         x.open_stream();
@@ -45,7 +48,7 @@ enum Step {
     RestartAs(Era),
 }
 
-fn reply_named(name: &str) -> fn(&mut Exchange) {
+fn reply_named(name: &str) -> Reply {
     REPLIES.iter().find(|(known, _)| *known == name).unwrap().1
 }
 

@@ -137,3 +137,12 @@ fn brackets_inside_text_are_not_nesting() {
     let text = r#"\"[{"#.repeat(2000);
     assert_eq!(text_of(&client.call("echo", json!({"text": text}))), text);
 }
+
+#[test]
+fn a_batch_past_the_limit_is_refused_whole() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    client.write(format!("[{}]\n", vec![call_line("store", "{}").trim_end(); 1001].join(",")));
+    assert_mentions(failure_of(&next_error(&mut client)), &["batch"]);
+    client.assert_works();
+    assert!(app.calls("store").is_empty());
+}

@@ -143,6 +143,15 @@ fn an_unreadable_or_newer_file_is_named_and_never_overwritten() {
 }
 
 #[test]
+fn a_running_bridge_carries_on_while_the_file_is_damaged() {
+    let (home, _app) = with_demo();
+    let mut client = home.serve(&["demo"]).legacy();
+    client.assert_works();
+    home.write(settings_file(&home), "{ half an edit");
+    client.assert_works();
+}
+
+#[test]
 fn a_file_saved_by_a_windows_editor_reads_the_same() {
     let (home, _app) = with_demo();
     let (before, text) = (status(&home), format!("\u{feff}{}", home.read(settings_file(&home)).replace('\n', "\r\n")));

@@ -99,3 +99,21 @@ fn a_new_apps_refusals_of_one_request_pass_unchanged_and_change_no_era() {
     assert_eq!(app.calls("fussy").len(), 1);
     assert!(app.requests("initialize").is_empty());
 }
+
+#[test]
+fn a_later_bridge_remembers_the_era_and_does_not_probe() {
+    let (home, app, mut first) = connected_as(MODERN, MockApp::legacy());
+    eventually("the app is remembered", || !home.files_containing("mock-app").is_empty());
+    first.finish();
+    let probes = app.requests("server/discover").len();
+    home.bridge(&app).modern().assert_works();
+    assert_eq!(app.requests("server/discover").len(), probes);
+}
+
+#[test]
+fn an_old_app_that_meets_the_probe_with_silence_is_recognised() {
+    let app = MockApp::legacy();
+    app.intercept(|x| x.is_modern() && x.wait_for_close());
+    let home = Home::new();
+    recovers(&mut home.bridge(&app).modern());
+}
