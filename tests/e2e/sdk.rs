@@ -26,7 +26,13 @@ fn lifecycles() -> [ClientLifecycleMode; 2] {
 
 async fn connect(home: &Home, flags: [&str; 2], lifecycle: ClientLifecycleMode) -> (tokio::process::Child, SdkClient) {
     let mut command = tokio::process::Command::from(home.command(footbridge()));
-    command.arg("serve").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+    command
+        .arg("serve")
+        .args(flags)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .kill_on_drop(true);
     let mut bridge = command.spawn().unwrap();
     let pipes = (bridge.stdout.take().unwrap(), bridge.stdin.take().unwrap());
     (bridge, in_time(().serve_with_lifecycle(pipes, lifecycle)).await.unwrap())

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -17,6 +17,8 @@ pub struct Client {
     pub process: Process,
     /// What the client declares. Change it before the handshake.
     pub capabilities: Value,
+    /// How long it waits for a message.
+    pub patience: Duration,
     stdin: Option<ChildStdin>,
     stdout: Receiver<Vec<u8>>,
     stderr: NamedTempFile,
@@ -39,6 +41,7 @@ impl Client {
             stdin: process.0.stdin.take(),
             process,
             capabilities: json!({"elicitation": {}, "sampling": {}, "roots": {}}),
+            patience: PATIENCE,
             stdout,
             stderr,
             lines: Vec::new(),
@@ -188,7 +191,7 @@ impl Client {
     /// Waits for the first unread message that matches.
     #[track_caller]
     pub fn take(&mut self, what: &str, matches: impl Fn(&Value) -> bool) -> Value {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + self.patience;
         loop {
             if let Some(index) = self.unread.iter().position(&matches) {
                 return self.unread.remove(index);
@@ -232,7 +235,7 @@ impl Client {
     #[track_caller]
     pub fn read_to_end(&mut self) -> Vec<Value> {
         loop {
-            match self.stdout.recv_timeout(PATIENCE) {
+            match self.stdout.recv_timeout(self.patience) {
                 Ok(line) => self.record(line),
                 Err(RecvTimeoutError::Disconnected) => return self.drain(),
                 Err(RecvTimeoutError::Timeout) => panic!("the bridge is still running"),

@@ -93,8 +93,7 @@ fn the_wait_for_a_boot_comes_to_an_end() {
     let (home, app) = (Home::new(), indigo(None));
     let mut client = serve(&home, &app.origin()).legacy();
     let call = client.begin_call("echo", json!({}));
-    // Part of the 45 seconds, which are more than the harness waits for an answer.
-    std::thread::sleep(std::time::Duration::from_secs(35));
+    client.patience += std::time::Duration::from_secs(45);
     assert_mentions(failure_of(&client.reply(call)), &["Indigo is not running", "Claude Bridge plugin"]);
 }
 
