@@ -262,6 +262,19 @@ fn tool_flags_add_up_and_take_names_as_people_paste_them() {
 }
 
 #[test]
+fn a_name_that_the_app_does_not_list_is_pointed_out() {
+    let (home, app) = studio(&[]);
+    app.tool("send mail", |x| x.text("ran"));
+    let mut client = home.serve(&["studio"]).legacy();
+    client.tool_names();
+    eventually("the list is remembered", || {
+        home.run(&["set", "studio", "--deny-tool", "mvoe"]).stderr.contains("mvoe")
+    });
+    assert_eq!(home.run(&["set", "studio", "--deny-tool", "move,send mail"]).stderr, "");
+    refused(&app, &mut client, "send mail");
+}
+
+#[test]
 fn a_bad_value_is_named_and_saves_nothing() {
     let (home, _app) = studio(&[]);
     for (flag, value, words) in [
@@ -271,6 +284,8 @@ fn a_bad_value_is_named_and_saves_nothing() {
         ("--job-after", "soon", "--job-after"),
         ("--activity", "maybe", "on, off"),
         ("--allow-tool", "some_tool", "both"),
+        ("--deny-tool", "send_*", "patterns"),
+        ("--deny-tool", "look move", "commas"),
     ] {
         let output = home.footbridge(&["set", "studio", "--deny-tool", "some_tool", flag, value]).fails();
         assert_mentions(&output.stderr, &[words]);

@@ -44,6 +44,6 @@ impl Changes {
         if let Some(title) = &self.title {
             saved.title = filled_in(title).map(|title| excerpt(title, 80));
         }
-        self.guards.apply(name, saved)
+        self.guards.apply(name, saved, environment)
     }
 }

@@ -2,9 +2,14 @@
 
 use clap::ValueEnum;
 
+use super::warn;
+use crate::connection::Connection;
 use crate::problem::{Problem, ProblemKind};
-use crate::store::settings::{Access, ConnectionSettings};
-use crate::system::environment::filled_in;
+use crate::protocol::lists::List;
+use crate::store::paths::Home;
+use crate::store::remembered::Remembered;
+use crate::store::settings::{Access, ConnectionSettings, Settings};
+use crate::system::environment::{Environment, filled_in};
 use crate::system::text::{excerpt, unquoted};
 
 #[derive(clap::Args)]
@@ -38,7 +43,7 @@ enum Switch {
 }
 
 impl Guards {
-    pub fn apply(&self, name: &str, saved: &mut ConnectionSettings) -> Result<(), Problem> {
+    pub fn apply(&self, name: &str, saved: &mut ConnectionSettings, environment: &Environment) -> Result<(), Problem> {
         if let Some(typed) = &self.access {
             saved.access = choice::<Access>("--access", typed)?;
         }
@@ -56,6 +61,10 @@ impl Guards {
         if let Some(tool) = allowed.iter().find(|tool| denied.contains(tool)) {
             let sentence = format!("The tool \"{tool}\" cannot be both allowed and blocked.");
             return Err(Problem::new(ProblemKind::BadInput, sentence, "Give it to only one of the two flags."));
+        }
+        if !allowed.is_empty() || !denied.is_empty() {
+            let offered = offered_tools(name, environment);
+            allowed.iter().chain(&denied).try_for_each(|tool| check_tool(name, tool, offered.as_deref()))?;
         }
         saved.allow_tools.retain(|tool| !denied.contains(&tool.as_str()));
         saved.deny_tools.retain(|tool| !allowed.contains(&tool.as_str()));
@@ -79,6 +88,32 @@ fn add_tools<'a>(connection: &str, typed: &'a [String], list: &mut Vec<String>) 
         }
     }
     tools
+}
+
+/// The names of the app's tools, if it has ever listed them.
+fn offered_tools(name: &str, environment: &Environment) -> Option<Vec<String>> {
+    let home = Home::of(environment);
+    let connection = Connection::named(name, &Settings::load(&home).ok()?, environment).ok()?;
+    let tools = Remembered::of(&home, &connection).list(List::Tools)?;
+    Some(tools.iter().filter_map(|tool| tool.member("name")?.parse()).collect())
+}
+
+/// A rule that matches no tool would pass for protection, so it is never saved in silence.
+fn check_tool(connection: &str, tool: &str, offered: Option<&[String]>) -> Result<(), Problem> {
+    if offered.is_some_and(|offered| offered.iter().any(|name| name == tool)) {
+        return Ok(());
+    }
+    if tool.contains(|c: char| c.is_whitespace() || "*?[]{}|^;".contains(c)) {
+        return Err(Problem::new(
+            ProblemKind::BadInput,
+            format!("\"{}\" is not the name of one tool, and patterns are not understood.", excerpt(tool, 80)),
+            "Give each tool's full name, with commas between them, or choose a level with --access.",
+        ));
+    }
+    if offered.is_some() {
+        warn(format!("When last seen, {connection} had no tool named \"{tool}\". Check its spelling."));
+    }
+    Ok(())
 }
 
 fn choice<T: ValueEnum + Default>(flag: &str, typed: &str) -> Result<T, Problem> {
