@@ -15,6 +15,7 @@
   const watching = new Task();
   onMount(() => watching.start(() => api.watch(receive)));
 
+  const failure = $derived(watching.failure ?? (place.page === "settings" ? null : snapshot?.failure));
   const saved = $derived(snapshot?.apps.filter((app) => app.saved) ?? []);
   const shown = $derived(place.page === "app" ? saved.find((app) => app.name === place.app) : undefined);
 
@@ -38,10 +39,12 @@
 {#if snapshot}<Sidebar apps={snapshot.apps} />{/if}
 {#key place.page + place.app}
   <main>
-    {#if watching.failure || snapshot?.failure}
-      <div class="page alone"><Notice failure={watching.failure ?? snapshot?.failure ?? null} retry={watching.retry} /></div>
-    {/if}
-    {#if shown}
+    {#if failure}
+      <div class="page">
+        <h1>Footbridge needs attention</h1>
+        <Notice {failure} retry={watching.retry} />
+      </div>
+    {:else if shown}
       <AppPage app={shown} />
     {:else if snapshot && place.page === "settings"}
       <Settings {snapshot} />
@@ -59,8 +62,5 @@
     flex: 1;
     min-width: 0;
     overflow-y: auto;
-  }
-  .alone {
-    padding-bottom: 0;
   }
 </style>

@@ -42,7 +42,7 @@ scenario("each override takes effect, says where it came from, and can be cleare
   await window.click("Set a token");
   await window.type("Access token", `not-the-published-one${KEYS.enter}`);
   await window.sees("Saved in your keychain");
-  await window.sees("Needs attention", "nav");
+  await window.sees("did not accept the access token");
   await window.inspect("token-saved");
   await window.click("Remove", "[aria-labelledby=token-title]");
   await window.sees("Ready", "nav");
@@ -100,6 +100,10 @@ scenario("an app added by address is mended step by step: its certificate, then 
   assert.equal(await computer.secretCount(), 1);
   await assert.rejects(computer.run("grep", ["-rlI", "-e", "right-token", "-e", "wrong-token", "."]), { code: 1 });
   assert.doesNotMatch(await window.run(() => document.body.innerHTML), /right-token/);
+
+  await window.click("Advanced");
+  await window.click("Forget");
+  await window.sees("Review certificate");
 });
 
 scenario("Indigo's local secret is taken with one click", async (computer) => {

@@ -48,6 +48,10 @@ for (const dark of [false, true]) {
     }
 
     await window.click("Settings");
+    await window.click("Start at login");
+    await eventually("the login item is written", () => computer.read(".config/autostart/Footbridge.desktop"));
+    await window.click("Keep Claude set up");
+    await eventually("the choice is saved", () => computer.settings().keepClaudeSetUp === false);
     await window.inspect(`${theme}-settings`);
     await window.click("Copy diagnostics");
     await window.sees("Sample Notes (sample-notes): Ready");

@@ -60,10 +60,11 @@ scenario("a running bridge obeys the Permissions tab, and its calls appear under
 
 scenario("of a thousand tools only those near the screen are built, and any can be found and switched", async (computer) => {
   const tools = Array.from({ length: 1000 }, (_, index) => ({ name: `tool_${index}`, description: `Works on item number ${index}.` }));
-  await computer.footbridge("add", "many", "--endpoint", (await mockApp(computer, { tools })).url);
+  (await mockApp(computer, { tools })).publish(".local/share/eidograph.metaphor.projects/server.json");
   const window = await Window.open(computer);
   const rows = () => window.run(() => document.querySelectorAll("#panel li").length);
 
+  await window.click("Connect Eidograph");
   await window.click("Permissions");
   await window.sees("1,000 of 1,000 tools allowed");
   const atFirst = await rows();
@@ -75,5 +76,14 @@ scenario("of a thousand tools only those near the screen are built, and any can 
   await eventually("one tool is left", async () => (await rows()) === 1);
   await window.click("tool_987");
   await window.sees("999 of 1,000 tools allowed");
-  assert.deepEqual(computer.settings().connections.many.denyTools, ["tool_987"]);
+  assert.deepEqual(computer.settings().connections, { eidograph: { preset: "eidograph", denyTools: ["tool_987"] } });
+
+  await window.resize(760, 520);
+  for (const tab of ["Overview", "Activity", "Advanced", "Permissions"]) {
+    await window.click(tab);
+    await window.sees(tab, "[aria-selected=true]");
+    const spill = await window.run(() => document.querySelector("main").scrollWidth - document.querySelector("main").clientWidth);
+    assert.equal(spill, 0, `${tab} fits the smallest window`);
+  }
+  await window.inspect("smallest");
 });

@@ -21,7 +21,9 @@ try {
   await claude(computer, computer.entry("sample-notes"));
   await window.sees("Claude Code is using it right now");
   await window.seesNo("Not set up");
+  await window.resize(900, 542);
   await window.click("Overview");
+  await window.run(() => document.querySelector("main").style.setProperty("overflow", "hidden"));
   await window.screenshot(path.resolve(import.meta.dirname, "../../docs/screenshot.png"));
 } finally {
   await computer.stop();

@@ -17,6 +17,15 @@ pub struct Found {
     pub app: Discovered,
 }
 
+/// Keeps an app out of sight while it is being added, however that ends.
+struct Arrival<'a>(&'a Controller, String);
+
+impl Drop for Arrival<'_> {
+    fn drop(&mut self) {
+        locked(&self.0.state).arriving.remove(&self.1);
+    }
+}
+
 impl Controller {
     pub(super) fn find_apps(&self, settings: &Settings) -> Vec<Found> {
         let saved: Vec<Connection> = settings
@@ -37,15 +46,16 @@ impl Controller {
     /// Saves the app if it was only found, and sets Claude Code up.
     pub(super) fn adopt(&self, name: &str) -> Result<(), Problem> {
         let found = locked(&self.state).found.iter().find(|found| found.name == name).cloned();
-        if let Some(Found { app, .. }) = found {
+        let save = |Found { app, .. }| {
             let connection = match app.preset {
                 Some(preset) => ConnectionSettings { preset: Some(preset.id.to_owned()), ..Default::default() },
                 None => {
                     ConnectionSettings { title: Some(app.title), published_in: Some(app.folder), ..Default::default() }
                 }
             };
-            Settings::update(&self.home, |settings| self.admit(settings, name, connection))?;
-        }
+            Settings::update(&self.home, |settings| self.admit(settings, name, connection))
+        };
+        let _arrival = found.map(save).transpose()?;
         self.welcome(name, true);
         Ok(())
     }
@@ -67,22 +77,23 @@ impl Controller {
             endpoint: Some(address.to_owned()).filter(|address| !address.is_empty()),
             ..Default::default()
         };
-        let (name, is_new) = Settings::update(&self.home, |settings| {
+        let (name, arrival) = Settings::update(&self.home, |settings| {
             let same = |saved: &ConnectionSettings| {
                 (&saved.preset, &saved.title, &saved.endpoint)
                     == (&connection.preset, &connection.title, &connection.endpoint)
             };
             if let Some((name, _)) = settings.connections.iter().find(|(_, saved)| same(saved)) {
-                return Ok((name.clone(), false));
+                return Ok((name.clone(), None));
             }
             let name = free_name(title, preset, settings, |_| false);
-            self.admit(settings, &name, connection).map(|()| (name, true))
+            self.admit(settings, &name, connection).map(|arrival| (name, Some(arrival)))
         })?;
         if let Some(token) = token {
             // The form stays open on a failure, so leave nothing half-made behind it.
             self.bridge.set_token(&name, &token).inspect_err(|_| {
-                let _ = Settings::update(&self.home, |settings| Ok(is_new.then(|| settings.connections.remove(&name))));
-                locked(&self.state).arriving.remove(&name);
+                if arrival.is_some() {
+                    let _ = Settings::update(&self.home, |settings| Ok(settings.connections.remove(&name)));
+                }
             })?;
         }
         self.welcome(&name, new.connect);
@@ -90,10 +101,15 @@ impl Controller {
         Ok(())
     }
 
-    fn admit(&self, settings: &mut Settings, name: &str, connection: ConnectionSettings) -> Result<(), Problem> {
+    fn admit(
+        &self,
+        settings: &mut Settings,
+        name: &str,
+        connection: ConnectionSettings,
+    ) -> Result<Arrival<'_>, Problem> {
         settings.add_connection(name, connection)?;
         locked(&self.state).arriving.insert(name.to_owned());
-        Ok(())
+        Ok(Arrival(self, name.to_owned()))
     }
 
     /// Turns the window to a newly saved app. If Claude Code cannot be set up, its row there says why.
@@ -101,6 +117,7 @@ impl Controller {
         if connect {
             self.connect_claude_code(name);
         }
+        // Under one lock, so that the window learns of the app and is turned to it at the same moment.
         let mut state = locked(&self.state);
         state.arriving.remove(name);
         self.attend(name);

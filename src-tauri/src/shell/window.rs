@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder};
+use tauri::webview::PageLoadEvent;
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
 
 use super::{controller, shell};
 use crate::controller::locked;
@@ -24,17 +25,29 @@ pub fn open(app: &AppHandle) {
 fn show(app: &AppHandle) -> tauri::Result<()> {
     #[cfg(target_os = "macos")]
     app.set_activation_policy(tauri::ActivationPolicy::Regular)?;
-    let window = match app.get_webview_window(LABEL) {
-        Some(window) => window,
-        None => WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
-            .title("Footbridge")
-            .inner_size(960.0, 720.0)
-            .min_inner_size(760.0, 520.0)
-            .prevent_overflow()
-            .center()
-            .on_navigation(is_our_page)
-            .build()?,
-    };
+    if let Some(window) = app.get_webview_window(LABEL) {
+        return bring_forward(&window);
+    }
+    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+        .title("Footbridge")
+        .inner_size(960.0, 720.0)
+        .min_inner_size(760.0, 520.0)
+        .prevent_overflow()
+        .center()
+        .on_navigation(is_our_page)
+        // Shown once loaded, since an empty web view is white even in the dark theme.
+        .visible(false)
+        .on_page_load(|window, page| {
+            if page.event() == PageLoadEvent::Finished {
+                let _ = bring_forward(&window);
+            }
+        })
+        .build()
+        .map(drop)
+}
+
+fn bring_forward(window: &WebviewWindow) -> tauri::Result<()> {
+    window.show()?;
     window.unminimize()?;
     window.set_focus()
 }

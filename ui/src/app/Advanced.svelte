@@ -16,6 +16,7 @@
   const act = (action: Action) => overriding.start(() => api.act(app.name, action));
 </script>
 
+<Notice failure={app.status === "attention" ? app.failure : null} retry={() => act({ do: "recheck" })} />
 <section class="stack" aria-labelledby="overrides">
   <h2 id="overrides">Overrides</h2>
   <div class="card">

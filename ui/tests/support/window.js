@@ -48,6 +48,7 @@ export class Window {
     const window = Object.assign(new Window(), { computer, session: `${driver}/session/${sessionId}` });
     await window.#post("timeouts", { script: 100_000 });
     await window.sees("Settings");
+    await eventually("the window is on screen", async () => (await computer.windows()).length);
     return window;
   }
 
@@ -102,6 +103,12 @@ export class Window {
   press(...keys) {
     const actions = keys.flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })));
     return this.#post("actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+  }
+
+  async resize(width, height) {
+    const [[id], scale] = [await this.computer.windows(), this.computer.env.GDK_SCALE];
+    await this.computer.run("xdotool", ["windowsize", id, `${width * scale}`, `${height * scale}`]);
+    await eventually("the page has its new size", async () => (await this.run(() => innerHeight)) === height);
   }
 
   focused() {
