@@ -61,7 +61,7 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
 
   await window.click("Save extension");
   await window.pick("Save the extension", computer.path("notes.mcpb"));
-  await window.sees("Open that file to install it");
+  await window.sees("notes.mcpb. Open it with Claude Desktop");
   assert.equal(fs.readFileSync(computer.path("notes.mcpb")).subarray(0, 2).toString(), "PK");
 
   computer.write(".config/footbridge/settings.json", "{ damaged");

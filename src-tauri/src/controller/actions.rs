@@ -110,8 +110,10 @@ impl Controller {
         self.bridge.fingerprint(name)
     }
 
-    pub fn save_extension(&self, name: &str, file: &Path) -> Result<(), Problem> {
-        write_bundle(name, &self.environment, self.bridge.program(), file).map(drop)
+    /// Returns what to tell the user.
+    pub fn save_extension(&self, name: &str, file: &Path) -> Result<String, Problem> {
+        let notes = write_bundle(name, &self.environment, self.bridge.program(), file)?;
+        Ok(format!("Saved as {}. {}", file.display(), notes.join(" ")))
     }
 
     pub fn set_start_at_login(&self, on: bool) -> Result<(), Problem> {

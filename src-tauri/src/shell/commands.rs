@@ -110,14 +110,12 @@ async fn pick(window: WebviewWindow, picker: Picker) -> Reply<Option<PathBuf>> {
 }
 
 #[tauri::command]
-async fn save_extension(window: WebviewWindow, name: String) -> Reply<Option<PathBuf>> {
+async fn save_extension(window: WebviewWindow, name: String) -> Reply<Option<String>> {
     let downloads = window.path().download_dir().or_else(|_| window.path().home_dir());
     let dialog = file_dialog(&window, downloads).set_title("Save the extension");
     let dialog = dialog.set_file_name(format!("{name}.mcpb")).add_filter("Claude Desktop extension", &["mcpb"]);
     blocking(window.app_handle(), move |controller| {
-        local(dialog.blocking_save_file())
-            .map(|file| controller.save_extension(&name, &file).map(|()| file))
-            .transpose()
+        local(dialog.blocking_save_file()).map(|file| controller.save_extension(&name, &file)).transpose()
     })
     .await
 }

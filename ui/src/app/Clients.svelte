@@ -23,7 +23,7 @@
       <div class="grow">
         <p class="name">Claude Desktop extension</p>
         <p class="note selectable" role="status">
-          {extension ? `Saved as ${extension}. Open that file to install it.` : "One file that you open to install in Claude Desktop"}
+          {extension ?? "One file that you open to install in Claude Desktop"}
         </p>
       </div>
       <button aria-disabled={task.busy} onclick={saveExtension}>Save extension…</button>
