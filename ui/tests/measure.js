@@ -8,12 +8,13 @@ import { built, Computer } from "./support/computer.js";
 import { Tray } from "./support/tray.js";
 import { eventually } from "./support/wait.js";
 
-const IDLE_SECONDS = 60;
+const IDLE_SECONDS = 100;
 const PUBLISHED = ".local/share/com.example.notes/server.json";
 
 const number = (file, pattern) => Number(fs.readFileSync(file, "utf8").match(pattern)[1]);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-const nanoseconds = (pid) => sum(fs.readdirSync(`/proc/${pid}/task`).map((task) => number(`/proc/${pid}/task/${task}/schedstat`, /(\d+)/)));
+// User and system time in hundredths of a second, counting threads that have ended.
+const ticks = (pid) => sum(fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13).map(Number));
 const megabytes = (pid) => (number(`/proc/${pid}/smaps_rollup`, /Pss_Anon:\s+(\d+)/) * 1024) / 1e6;
 
 const computer = await Computer.start();
@@ -31,10 +32,10 @@ try {
 
   const table = await computer.run("ps", ["-o", "pid=,comm=", "-g", `${program.pid}`]);
   const processes = table.trim().split("\n").map((line) => line.trim().split(/\s+/));
-  const busy = () => sum(processes.map(([pid]) => nanoseconds(pid)));
+  const busy = () => sum(processes.map(([pid]) => ticks(pid)));
   const before = busy();
   await sleep(IDLE_SECONDS * 1000);
-  console.log(`Idle: ${((busy() - before) / (IDLE_SECONDS * 1e7)).toFixed(3)}% of a core`);
+  console.log(`Idle: ${((busy() - before) / IDLE_SECONDS).toFixed(2)}% of a core`);
   for (const [pid, name] of processes) console.log(`Anonymous memory of ${name}: ${megabytes(pid).toFixed(1)} MB`);
 
   for (const [change, line] of [

@@ -85,5 +85,6 @@ scenario("of a thousand tools only those near the screen are built, and any can 
     const spill = await window.run(() => document.querySelector("main").scrollWidth - document.querySelector("main").clientWidth);
     assert.equal(spill, 0, `${tab} fits the smallest window`);
   }
+  await window.sees("tools allowed");
   await window.inspect("smallest");
 });

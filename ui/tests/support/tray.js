@@ -33,7 +33,11 @@ export class Tray {
 
   async click(label) {
     const { id } = await this.shows(label, (item) => item.enabled);
-    await this.call(`${ITEM}/Menu`, "com.canonical.dbusmenu.Event", id, "clicked", "<0>", "0");
+    await this.call(`${ITEM}/Menu`, "com.canonical.dbusmenu.Event", id, "clicked", "<0>", "0").catch((error) => {
+      // The menu was redrawn between reading it and clicking.
+      if (error.message.includes("does not refer to a menu item")) return this.click(label);
+      throw error;
+    });
   }
 
   /** The file that the panel would draw. */
