@@ -181,3 +181,24 @@ fn a_record_that_is_stuck_holds_up_no_call() {
     client.call("move", json!({}));
     eventually("recording goes on", || recorded(&home).iter().any(|call| call["tool"] == "move"));
 }
+
+#[test]
+fn the_body_of_an_improper_answer_is_shown_to_claude_but_not_recorded() {
+    in_both_eras(&[], |home, app, client| {
+        app.tool("door", |x| x.html(200, "The code is 4711"));
+        assert_mentions(failure_of(&client.call("door", json!({}))), &["The code"]);
+        assert_mentions(&wait_for_calls(home, 1)[0].to_string(), &["HTTP 200"]);
+        assert!(home.files_containing("The code").iter().all(|file| !file.ends_with("studio.jsonl")));
+    });
+}
+
+#[test]
+fn nothing_is_recorded_by_a_bridge_that_never_could_read_the_settings() {
+    let (home, _app) = studio(&["--activity", "off"]);
+    home.write(".config/footbridge/settings.json", "{");
+    let mut client = home.serve(&["studio"]).legacy();
+    failure_of(&client.call("echo", json!({"text": "private"})));
+    client.close_input();
+    client.read_to_end();
+    assert!(!record_file(&home).exists());
+}

@@ -123,16 +123,35 @@ fn the_interim_answer_passes_a_client_that_checks_output_schemas() {
         let schema = json!({"type": "object", "required": ["frames"]});
         app.define(json!({"name": "render", "outputSchema": schema}), |_| Gate::default().wait());
         let lists_schema = |client: &mut Client| client.result("tools/list", json!({})).to_string().contains("frames");
-        // The official SDKs want structured content that fits the listed schema, unless the result is an error.
-        let is_error = |client: &mut Client| {
-            let interim = client.call("render", json!({}));
-            assert!(job_in(&interim).is_some() && interim["result"].get("structuredContent").is_none(), "{interim}");
-            interim["result"]["isError"] == true
-        };
         assert!(lists_schema(client));
         home.run(&[&["set", "studio"], JOBS_ON].concat());
-        assert!(is_error(client));
-        assert!(!lists_schema(client) && !is_error(client));
+        assert!(!lists_schema(client));
+        assert!(job_in(&client.call("render", json!({}))).is_some());
+    });
+}
+
+#[test]
+fn a_client_that_has_not_seen_the_job_tool_gets_the_result_itself() {
+    in_both_eras(&[], |home, app, client| {
+        app.tool("render", |x| {
+            std::thread::sleep(std::time::Duration::from_millis(1500));
+            x.text("done");
+        });
+        client.tool_names();
+        home.run(&[&["set", "studio"], JOBS_ON].concat());
+        assert_eq!(text_of(&client.call("render", json!({}))), "done");
+    });
+}
+
+#[test]
+fn a_job_can_be_collected_after_jobs_are_turned_off() {
+    in_both_eras(JOBS_ON, |home, app, client| {
+        let gate = slow_tool(app, |x| x.text("done"));
+        let job = start_job(client);
+        home.run(&["set", "studio", "--job-after", ""]);
+        assert!(client.tool_names().contains(&"footbridge_job".to_owned()));
+        gate.open();
+        assert_eq!(text_of(&collect(client, &job)), "done");
     });
 }
 

@@ -178,7 +178,10 @@ fn remembered_tools_are_filtered_too() {
 fn a_list_that_cannot_be_read_refuses() {
     in_both_eras(&["--access", "no-deletes"], |_, app, client| {
         app.handle("tools/list", |x| x.error(200, -32603, "The list is broken"));
-        refused(app, client, "move");
+        assert_mentions(failure_of(&client.call("move", json!({}))), &["not run", "The list is broken"]);
+        app.handle("tools/list", |x| x.status(401));
+        assert_mentions(failure_of(&client.call("move", json!({}))), &["access token"]);
+        assert!(app.calls("move").is_empty());
     });
 }
 

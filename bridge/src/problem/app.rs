@@ -146,6 +146,25 @@ impl Problem {
         )
     }
 
+    pub(crate) fn tools_unknown(app: &Connection, why: &str) -> Self {
+        let title = app.title();
+        Self::new(
+            ProblemKind::ToolBlocked,
+            format!(
+                "This call was not run: Footbridge must check it against the user's permissions, and {title} did not list its tools. {why}"
+            ),
+            format!("Try again in a moment. If it keeps happening, restart {title}."),
+        )
+    }
+
+    /// The same problem without what it quotes of a reply's body, which may hold a result or repeat a secret.
+    pub(crate) fn without_the_apps_words(&self) -> Self {
+        let status = self.sentence.split_once("(HTTP ").and_then(|(before, rest)| Some((before, rest.get(..3)?)));
+        let sentence =
+            status.map_or_else(|| self.sentence.clone(), |(before, status)| format!("{before}(HTTP {status})."));
+        Self { sentence, ..self.clone() }
+    }
+
     pub(crate) fn unusable_tool(app: &Connection, tool: &str, why: impl Display) -> Self {
         let title = app.title();
         Self::new(

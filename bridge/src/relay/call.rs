@@ -286,7 +286,7 @@ impl Relay {
 
     fn record(&self, call: &Call, outcome: activity::Outcome, problem: Option<&Problem>) {
         let app = self.config.last_known();
-        let Some(tool) = call.request.tool().filter(|_| !app.saved.activity_off) else { return };
+        let Some(tool) = call.request.tool().filter(|_| self.config.wants_activity()) else { return };
         let sent_with = call.sent.borrow().as_ref().map(|(live, _)| live.session.target().token.clone());
         self.recorder.record(activity::Call {
             connection: app.name().unwrap_or_default().to_owned(),
@@ -295,7 +295,7 @@ impl Relay {
             arguments: call.request.fields.get("arguments").map(|arguments| arguments.bytes().clone()),
             duration: call.started.elapsed(),
             outcome,
-            problem: problem.cloned(),
+            problem: problem.map(Problem::without_the_apps_words),
             token: sent_with.unwrap_or_else(|| self.tokens.known(&app)),
         });
     }

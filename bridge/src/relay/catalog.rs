@@ -1,7 +1,7 @@
 //! The app's lists: passed on and remembered while it runs, served from memory while it does not.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::pin::pin;
 use std::rc::Rc;
@@ -40,8 +40,8 @@ pub struct Catalog {
     hasher: RandomState,
     /// The pages so far of a list that the client is reading, and the cursor that comes next.
     paging: RefCell<BTreeMap<List, Page>>,
-    /// Tools whose `outputSchema` the client has seen, and may hold results to.
-    with_output_schema: RefCell<HashSet<String>>,
+    /// The client's list of tools is from when jobs were off, so it could not collect one.
+    is_unready_for_jobs: Cell<bool>,
 }
 
 impl Catalog {
@@ -54,8 +54,8 @@ impl Catalog {
         self.declared.replace(declared.collect());
     }
 
-    pub fn client_expects_structure_from(&self, tool: &str) -> bool {
-        self.with_output_schema.borrow().contains(tool)
+    pub fn client_can_collect_jobs(&self) -> bool {
+        !self.is_unready_for_jobs.get()
     }
 
     /// Adds a page to those before it, and returns the whole list once it is complete.
@@ -149,17 +149,12 @@ impl Relay {
         if rules.is_restricted() {
             tools.retain(|tool| name_of(tool).is_some_and(|name| rules.check(&name, Some(tool.bytes())).is_ok()));
         }
-        if app.saved.job_after_seconds.is_some() {
-            tools = jobs::with_jobs(tools, is_last_page);
+        let are_jobs_on = app.saved.job_after_seconds.is_some();
+        self.catalog.is_unready_for_jobs.set(!are_jobs_on);
+        if are_jobs_on {
+            tools = jobs::fit_for_jobs(tools);
         }
-        let mut with_schema = self.catalog.with_output_schema.borrow_mut();
-        for tool in tools.iter().filter_map(Raw::object) {
-            match (tool.read::<String>("name"), tool.has("outputSchema")) {
-                (Some(name), true) => drop(with_schema.insert(name)),
-                (Some(name), false) => drop(with_schema.remove(&name)),
-                (None, _) => {}
-            }
-        }
+        tools.extend((is_last_page && self.offers_job_tool()).then(jobs::job_tool));
         tools
     }
 

@@ -61,6 +61,12 @@ impl Config {
         self.last_known.borrow().clone()
     }
 
+    /// Settings that were never read may well say no.
+    pub fn wants_activity(&self) -> bool {
+        let app = self.last_known.borrow();
+        app.finder.is_some() && !app.saved.activity_off
+    }
+
     /// Returns what was in effect before.
     pub fn reload_if_changed(&self) -> Option<Resolved> {
         let stamp = self.stamp_now();

@@ -21,14 +21,17 @@ const MOST_JOBS: usize = 100;
 const MOST_RESULT_BYTES: usize = 128 << 20;
 
 /// A page of tools as it is offered when jobs are on.
-pub fn with_jobs(tools: Vec<Raw>, is_last_page: bool) -> Vec<Raw> {
+pub fn fit_for_jobs(tools: Vec<Raw>) -> Vec<Raw> {
     // Any call may now answer with a job's id, which a client would reject as not matching the schema.
     let without_schema = |tool: Raw| match tool.object().filter(|fields| fields.has("outputSchema")) {
         Some(fields) => fields.with("outputSchema", None).to_raw(),
         None => tool,
     };
-    let theirs = tools.into_iter().filter(|tool| name_of(tool).as_deref() != Some(JOB_TOOL)).map(without_schema);
-    let ours = json!({
+    tools.into_iter().filter(|tool| name_of(tool).as_deref() != Some(JOB_TOOL)).map(without_schema).collect()
+}
+
+pub fn job_tool() -> Raw {
+    Raw::of(json!({
         "name": JOB_TOOL,
         "description": "Collects the result of a slow tool call that answered with a job_id. Waits a little; \
                         if the job is still running, call this again. Never repeat the original call.",
@@ -38,14 +41,17 @@ pub fn with_jobs(tools: Vec<Raw>, is_last_page: bool) -> Vec<Raw> {
             "required": ["job_id"],
         },
         "annotations": { "title": "Collect a slow call's result", "readOnlyHint": true },
-    });
-    theirs.chain(is_last_page.then(|| Raw::of(ours))).collect()
+    }))
 }
 
 impl Relay {
     /// Jobs under way can still be collected after the user turns jobs off.
+    pub(super) fn offers_job_tool(&self) -> bool {
+        self.job_delay().is_some() || !self.jobs().is_empty()
+    }
+
     pub(super) fn is_job_poll(&self, request: &Request) -> bool {
-        request.tool() == Some(JOB_TOOL) && (self.job_delay().is_some() || !self.jobs().is_empty())
+        request.tool() == Some(JOB_TOOL) && self.offers_job_tool()
     }
 
     pub(super) fn make_job_if_slow(&'static self, call: &Rc<Call>) {
@@ -62,7 +68,9 @@ impl Relay {
     }
 
     fn answer_for_now(&'static self, call: &Rc<Call>) {
-        if call.job.get().is_none() && !self.make_room_for_a_job() {
+        let can_become_a_job =
+            || self.job_delay().is_some() && self.catalog.client_can_collect_jobs() && self.make_room_for_a_job();
+        if call.job.get().is_none() && !can_become_a_job() {
             return;
         }
         let Some(caller) = call.caller.take() else { return };
@@ -72,10 +80,7 @@ impl Relay {
             "status": "running",
             "next": format!("The call is still running. Call {JOB_TOOL} with this job_id to get its result. Do not repeat the call."),
         });
-        // A client that listed the tool before jobs were on still checks its schema, except on an error.
-        let is_held_to_schema =
-            caller.request.tool().is_some_and(|tool| self.catalog.client_expects_structure_from(tool));
-        self.answer(caller, Ok(Answer::local(tool_text(&text.to_string(), is_held_to_schema))));
+        self.answer(caller, Ok(Answer::local(tool_text(&text.to_string(), false))));
     }
 
     pub(super) fn poll_job(&'static self, caller: Caller) {
