@@ -7,7 +7,6 @@ CONDA_TOOLCHAIN="$PWD/target/tools/rust-$CONDA_RUST"
 # need_targets TRIPLE…: makes `cargo` able to compile for them, through rustup or else with conda-forge's Rust.
 need_targets() {
   need_rust
-  export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}/cross"
   if [ ! -d "$CONDA_TOOLCHAIN" ]; then
     has rustup && rustup target add "$@" && return 0
     has micromamba || fail "rustup cannot add $*. Mend that, or install micromamba so that conda-forge can supply them."
