@@ -104,8 +104,9 @@ fn manifest(name: &str, connection: &Connection, environment: &Environment) -> V
 
 /// The saved address, unless it may hold a secret.
 fn default_address(connection: &Connection) -> Option<String> {
-    let typed = connection.saved.endpoint.as_ref()?;
-    parse_address(typed, connection.preset).is_ok_and(|url| masked(&url) == url.as_str()).then(|| typed.clone())
+    // A fragment is never sent to the app, and can hold a secret too.
+    let typed = connection.saved.endpoint.as_ref()?.split('#').next()?;
+    parse_address(typed, connection.preset).is_ok_and(|url| masked(&url) == url.as_str()).then(|| typed.to_owned())
 }
 
 /// The discovery file, unless the preset would find it anyway. From `~`, so that it suits another user.
@@ -155,6 +156,17 @@ fn write_zip(output: &Path, manifest: &Value, program: &[u8]) -> io::Result<()> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_in_the_path_is_left_out_with_a_note_and_a_fragment_is_dropped() {
+        let (environment, mut settings) = (Environment::new(Platform::Linux, "/ada", &[]), Settings::default());
+        for (typed, written) in [("nas/mcp/tok-7f2a9b41", ""), ("nas/mcp#key=s3cret", "nas/mcp")] {
+            settings.connection_mut("figma").unwrap().endpoint = Some(typed.into());
+            let connection = Connection::named("figma", &settings, &environment).unwrap();
+            assert_eq!(manifest("figma", &connection, &environment)["user_config"]["endpoint"]["default"], written);
+            assert_eq!(notes(&connection, &environment).concat().contains("left out"), written.is_empty());
+        }
+    }
 
     #[test]
     fn each_system_gets_its_own_program_and_only_unix_a_start_script() {

@@ -33,7 +33,7 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
                 connection.title(),
                 masked(&location.url)
             ),
-            format!("If the app has moved, click Repair in Footbridge, or run `footbridge install {name} --direct`."),
+            format!("If the app has moved, click Repair in Footbridge, or run `footbridge doctor {name}`."),
         ));
     }
     let token = token_from(&location.token, KEYCHAIN_PATIENCE)?;

@@ -1,5 +1,6 @@
 use super::changes::Changes;
 use super::{Context, Outcome, warn};
+use crate::clients::Setup;
 use crate::store::settings::Settings;
 
 #[derive(clap::Args)]
@@ -24,6 +25,9 @@ pub fn run(context: &Context, Args { name, changes }: Args) -> Outcome {
     }
     if after.endpoint.is_some() && after.discovery_file.is_some() {
         warn("The saved address is used, so the discovery file is not read. Clear the address with --endpoint \"\".");
+    }
+    if let Some(problem) = Setup::new(&context.environment).bypassed_guards(&name) {
+        warn(problem.to_string());
     }
     context.done(format!("Saved {name}. Running bridges follow at once."))
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::edit::sample;
-use super::entry::{Launch, Mode, mode_of, updated};
+use super::entry::{Launch, Mode, updated};
 use super::ledger::Ledger;
 use super::plan::Plan;
 use super::table::{Client, Scope, Site};
@@ -25,6 +25,7 @@ pub const DIRECT_MODE_GIVES_UP: &str = "In direct mode Claude Code talks to the 
 
 pub struct Change<'a> {
     setup: &'a Setup,
+    pub launch: Launch,
     pub draft: Draft,
     plan: Plan,
     /// Files that their client changes under a lock of its own.
@@ -41,7 +42,8 @@ pub struct Prepared {
 
 impl<'a> Change<'a> {
     pub fn begin(setup: &'a Setup) -> Result<Self, Problem> {
-        Ok(Self { setup, draft: Draft::new(Ledger::load(&setup.home)?), plan: Plan::default(), locked: Vec::new() })
+        let (launch, draft) = (Launch::of(&setup.environment), Draft::new(Ledger::load(&setup.home)?));
+        Ok(Self { setup, launch, draft, plan: Plan::default(), locked: Vec::new() })
     }
 
     pub fn finish(self) -> Result<Prepared, Problem> {
@@ -57,12 +59,16 @@ impl<'a> Change<'a> {
         let Install { name, client, .. } = request;
         let connection = self.setup.connection(name)?;
         let site = self.setup.site(client, &request.scope)?;
-        let launch = Launch::of(&self.setup.environment)?;
-        let wanted = match request.direct {
+        let mut wanted = match request.direct {
             true if !client.has_scopes => return Err(Problem::only_for_claude_code("Direct mode", client.title)),
-            true => launch.direct_entry(name, &direct_address(&connection)?),
-            false => launch.bridge_entry(client, name),
+            true => self.launch.direct_entry(name, &direct_address(&connection)?),
+            false => self.launch.bridge_entry(client, name),
         };
+        if let Some((field, on)) =
+            self.own_entry(client, &site, name)?.and_then(|(own, _)| client.switch_to_turn_on(&own))
+        {
+            wanted[field] = on.into();
+        }
         let is_new = self.put_entry(client, &site, name, &wanted, request.force)?;
         self.approve(client, &site, name, is_new)?;
         self.draft.ledger.record(name, &site);
@@ -70,7 +76,18 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    /// Returns whether Footbridge had no entry there before.
+    /// The entry at the site, unless it is someone else's.
+    pub fn own_entry(
+        &mut self,
+        client: &'static Client,
+        site: &Site,
+        name: &str,
+    ) -> Result<Option<(Value, Mode)>, Problem> {
+        let entry = self.draft.entry(client, &site.entries, name)?.unwrap_or_default();
+        Ok(self.launch.own_mode(&entry, name, self.draft.ledger.has(name, site)).map(|mode| (entry, mode)))
+    }
+
+    /// Returns whether Footbridge had written no entry there before.
     pub fn put_entry(
         &mut self,
         client: &'static Client,
@@ -79,14 +96,21 @@ impl<'a> Change<'a> {
         wanted: &Value,
         force: bool,
     ) -> Result<bool, Problem> {
+        self.launch.check()?;
+        let own = self.own_entry(client, site, name)?;
+        let is_ours = own.is_some();
+        let is_by_hand =
+            own.is_some_and(|(own, _)| !self.draft.ledger.has(name, site) && !self.launch.is_named_in(&own));
         let file = self.draft.open(client, &site.entries)?;
         let existing = file.with(|document| document.entry(client.key, name))?;
-        let is_ours = existing.as_ref().is_some_and(|entry| mode_of(entry, name).is_some());
         let (entry, edit) = match &existing {
             None => (wanted.clone(), "Add this to"),
+            Some(existing) if is_by_hand => {
+                (updated(existing, wanted), "Until you uninstall, set these fields of the entry that you wrote in")
+            }
             Some(existing) if is_ours => (updated(existing, wanted), "Update this in"),
             Some(_) if force => (wanted.clone(), "Put this in place of the entry of the same name in"),
-            Some(_) => return Err(Problem::entry_taken(name, &site.entries)),
+            Some(existing) => return Err(self.launch.taken(existing, name, &site.entries)),
         };
         let is_current = existing.as_ref() == Some(&entry);
         if is_current && file.document.unreadable_encoding().is_none() {
@@ -94,7 +118,10 @@ impl<'a> Change<'a> {
         }
         file.make_readable();
         if !is_current {
-            file.with(|document| document.put_entry(client.key, name, &entry, existing.is_some() && !is_ours))?;
+            file.with(|document| match is_by_hand {
+                true => document.adopt_entry(client.key, name, &entry),
+                false => document.put_entry(client.key, name, &entry, existing.is_some() && !is_ours),
+            })?;
             file.describe(format!(
                 "{edit} {}:\n{}",
                 client.key,
@@ -102,16 +129,16 @@ impl<'a> Change<'a> {
             ));
         }
         self.touched(client, site);
-        Ok(!is_ours)
+        Ok(!is_ours || is_by_hand)
     }
 
     fn approve(&mut self, client: &'static Client, site: &Site, name: &str, is_new: bool) -> Result<(), Problem> {
         let Some(path) = &site.approvals else { return Ok(()) };
         // With a record, an approval that is there already is Footbridge's own.
-        let is_first = is_new && !self.draft.ledger.sites_of(name).contains(site);
+        let is_first = is_new && !self.draft.ledger.has(name, site);
         let file = self.draft.open(client, path)?;
+        let mut changed = file.document.unreadable_encoding().is_some();
         file.make_readable();
-        let mut changed = false;
         for (list, listed, edit) in [(APPROVED, true, "Add to"), (REFUSED, false, "Remove from")] {
             if is_first {
                 file.with(|document| document.remember_listing(list, name))?;
@@ -128,33 +155,33 @@ impl<'a> Change<'a> {
     }
 
     pub fn uninstall(&mut self, client: &'static Client, site: &Site, name: &str, force: bool) -> Result<(), Problem> {
-        let is_recorded = self.draft.ledger.sites_of(name).contains(site);
-        let existing = self.draft.entry(client, &site.entries, name)?;
+        let is_recorded = self.draft.ledger.has(name, site);
+        let is_ours = self.own_entry(client, site, name)?.is_some();
+        let exists = self.draft.entry(client, &site.entries, name)?.is_some();
         self.draft.ledger.forget(name, site);
-        match existing {
-            Some(entry) if mode_of(&entry, name).is_none() && !force => {
+        let file = self.draft.open(client, &site.entries)?;
+        if is_ours || (exists && force) {
+            let edit = match file.with(|document| document.remove_entry(client.key, name))? {
+                true => "Bring back the entry that Footbridge replaced in",
+                false => "Remove from",
+            };
+            file.describe(format!("{edit} {}: \"{name}\"", client.key));
+            self.touched(client, site);
+        } else {
+            file.document.forget_entry(client.key, name);
+            if exists {
                 let path = site.entries.display();
                 self.note(format!("The entry \"{name}\" in {path} is not Footbridge's, so it stays."));
+            }
+            // With a record, the approval is Footbridge's, and must not pass to whatever has the name now.
+            if !is_recorded {
                 return Ok(());
             }
-            Some(_) => {
-                let file = self.draft.open(client, &site.entries)?;
-                let edit = match file.with(|document| document.remove_entry(client.key, name))? {
-                    true => "Bring back the entry that Footbridge replaced in",
-                    false => "Remove from",
-                };
-                file.describe(format!("{edit} {}: \"{name}\"", client.key));
-                self.touched(client, site);
-            }
-            None if !is_recorded => return Ok(()),
-            None => {}
         }
         let Some(path) = &site.approvals else { return Ok(()) };
         let file = self.draft.open(client, path)?;
-        for (list, listed, edit) in [(REFUSED, true, "Put back in"), (APPROVED, false, "Remove from")] {
-            if file.document.was_listed(list, name) == listed
-                && file.with(|document| document.set_listed(list, name, listed))?
-            {
+        for (list, listed, edit) in [(REFUSED, false, "Put back in"), (APPROVED, true, "Remove from")] {
+            if file.with(|document| document.undo_listing(list, name, listed))? {
                 file.describe(format!("{edit} {list}: \"{name}\""));
             }
         }
@@ -188,6 +215,19 @@ impl<'a> Change<'a> {
             && let Ok(Some(_)) = self.draft.entry(client, &nearer, &request.name)
         {
             self.note(format!("Under your home folder, the entry of this name in {} comes first.", nearer.display()));
+        }
+        // The usual sites go from the nearest to the widest, and a nearer entry hides a wider one.
+        for wider in client.usual_sites(environment).iter().rev().take_while(|wider| wider.scope != site.scope) {
+            if let Ok(Some(_)) = self.draft.entry(client, &wider.entries, &request.name)
+                && let Ok(None) = self.own_entry(client, wider, &request.name)
+            {
+                self.note(format!(
+                    "{} has another entry named \"{}\". In the folders that this covers, Footbridge's hides it. To use \
+                     both, give this connection another name.",
+                    wider.entries.display(),
+                    request.name
+                ));
+            }
         }
         if request.direct {
             self.note(DIRECT_MODE_GIVES_UP);
@@ -235,7 +275,7 @@ fn direct_address(connection: &Connection) -> Result<String, Problem> {
     Ok(url.into())
 }
 
-fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+pub fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }

@@ -1,5 +1,7 @@
 //! What Footbridge writes under a connection's name, and how it knows such an entry for its own. Pure.
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
 
 use super::table::Client;
@@ -24,7 +26,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn of(environment: &Environment) -> Result<Self, Problem> {
+    pub fn of(environment: &Environment) -> Self {
         let (home, plain) = (Home::of(environment), Environment::new(environment.platform, &environment.home, &[]));
         let is_linux = environment.platform == Platform::Linux;
         let folders = [
@@ -33,10 +35,23 @@ impl Launch {
             Some(environment.local_data_folder()).filter(|folder| is_linux && *folder != plain.local_data_folder()),
         ];
         let moved = FOLDER_VARIABLES.into_iter().zip(folders).filter_map(|(name, folder)| Some((name, folder?)));
-        Ok(Self {
+        let spelled = |path: &Path| path.to_string_lossy().into_owned();
+        Self {
             platform: environment.platform,
-            program: spelled(&super::lasting::path(environment))?,
-            variables: moved.map(|(name, folder)| Ok((name, spelled(&folder)?))).collect::<Result<_, Problem>>()?,
+            program: spelled(&super::lasting::path(environment)),
+            variables: moved.map(|(name, folder)| (name, spelled(&folder))).collect(),
+        }
+    }
+
+    /// Whether its paths can be written in an entry. Clients take `${…}` for a variable, and have no way to escape it.
+    pub fn check(&self) -> Result<(), Problem> {
+        let mut paths = self.variables.iter().map(|(_, folder)| folder).chain([&self.program]);
+        paths.find(|path| path.contains("${") || path.contains(char::REPLACEMENT_CHARACTER)).map_or(Ok(()), |path| {
+            Err(Problem::new(
+                ProblemKind::BadInput,
+                format!("The path {path} has characters that cannot be written in a client's settings."),
+                format!("Set {HOME_VARIABLE} to a folder with a plainer name."),
+            ))
         })
     }
 
@@ -50,20 +65,48 @@ impl Launch {
         entry
     }
 
+    /// As `mode_of`. Without a record, an entry that uses another Footbridge's settings is someone else's too.
+    pub fn own_mode(&self, entry: &Value, name: &str, is_recorded: bool) -> Option<Mode> {
+        mode_of(entry, name).filter(|_| is_recorded || self.other_folder(entry).is_none())
+    }
+
+    /// The variable by which an entry names another folder than this Footbridge would.
+    fn other_folder(&self, entry: &Value) -> Option<&'static str> {
+        FOLDER_VARIABLES.into_iter().find(|name| {
+            let is_ours = |folder: &str| self.variables.iter().any(|ours| ours.0 == *name && ours.1 == folder);
+            entry["env"][name].as_str().is_some_and(|folder| !is_ours(folder))
+        })
+    }
+
+    /// Why an entry that is someone else's stands in the way.
+    pub fn taken(&self, entry: &Value, name: &str, file: &Path) -> Problem {
+        let mut problem = Problem::entry_taken(name, file);
+        if let Some(variable) = mode_of(entry, name).and(self.other_folder(entry)) {
+            let file = file.display();
+            problem.sentence = format!("{file} already has an entry named \"{name}\" that sets its own {variable}.");
+        }
+        problem
+    }
+
+    pub fn is_named_in(&self, entry: &Value) -> bool {
+        let program = quoted(self.platform, &self.program);
+        entry["command"] == self.program || entry["headersHelper"].as_str().is_some_and(|run| run.contains(&program))
+    }
+
     pub fn direct_entry(&self, name: &str, url: &str) -> Value {
         let is_windows = self.platform == Platform::Windows;
         let assignments = self.variables.iter().map(|(name, value)| match is_windows {
             true => format!("set {name}={}&& ", escaped_for_cmd(value)),
             false => format!("{name}={} ", quoted_for_sh(value)),
         });
-        let program = if is_windows { quoted_for_cmd(&self.program) } else { quoted_for_sh(&self.program) };
+        let program = quoted(self.platform, &self.program);
         let helper = format!("{}{program} headers {name}", assignments.collect::<String>());
         json!({ "type": "http", "url": url, "headersHelper": helper })
     }
 }
 
 /// `None` for an entry that is someone else's.
-pub fn mode_of(entry: &Value, name: &str) -> Option<Mode> {
+fn mode_of(entry: &Value, name: &str) -> Option<Mode> {
     let is_footbridge = |program: &str| {
         let file = program.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or_default();
         ["footbridge", "footbridge.exe"].iter().any(|ours| file.eq_ignore_ascii_case(ours))
@@ -94,15 +137,9 @@ pub fn updated(existing: &Value, wanted: &Value) -> Value {
     entry.into()
 }
 
-fn spelled(path: &std::path::Path) -> Result<String, Problem> {
-    // Clients would take `${…}` for a variable, and have no way to escape it.
-    path.to_str().filter(|text| !text.contains("${")).map(str::to_owned).ok_or_else(|| {
-        Problem::new(
-            ProblemKind::BadInput,
-            format!("The path {} has characters that cannot be written in a client's settings.", path.display()),
-            format!("Set {HOME_VARIABLE} to a folder with a plainer name."),
-        )
-    })
+/// A path as one word of the system's shell.
+pub fn quoted(platform: Platform, path: &str) -> String {
+    if platform == Platform::Windows { quoted_for_cmd(path) } else { quoted_for_sh(path) }
 }
 
 fn quoted_for_sh(word: &str) -> String {
@@ -149,7 +186,7 @@ mod tests {
     #[test]
     fn only_a_variable_that_moves_a_folder_is_passed_on() {
         let env = |platform, variables: &[(&str, &str)]| {
-            let launch = Launch::of(&Environment::new(platform, "/ada", variables)).unwrap();
+            let launch = Launch::of(&Environment::new(platform, "/ada", variables));
             launch.bridge_entry(&CLIENTS[0], "studio")["env"].clone()
         };
         let variables = [("XDG_DATA_HOME", "/data"), ("XDG_CONFIG_HOME", "/ada/.config"), ("FOOTBRIDGE_TOKEN", "x")];

@@ -70,8 +70,12 @@ impl Ledger {
         self.sites.get(name).map_or(&[], Vec::as_slice)
     }
 
+    pub fn has(&self, name: &str, site: &Site) -> bool {
+        self.sites_of(name).contains(site)
+    }
+
     pub fn record(&mut self, name: &str, site: &Site) {
-        if !self.sites_of(name).contains(site) {
+        if !self.has(name, site) {
             self.sites.entry(name.to_owned()).or_default().push(site.clone());
         }
     }

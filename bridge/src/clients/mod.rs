@@ -13,21 +13,22 @@ mod status;
 mod table;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 mod write;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use self::change::DIRECT_MODE_GIVES_UP;
-use self::change::{Change, Prepared, wanted_now};
+use self::change::{Change, Prepared};
 #[cfg(fuzzing)]
 pub use self::edit::{Document, Format, Syntax, Traces};
-use self::entry::{Launch, mode_of};
 use self::ledger::Ledger;
 pub use self::plan::{Action, FileChange, Plan};
 pub use self::status::{ClientStatus, EntryStatus, SetupState};
 use self::table::Site;
 pub use self::table::{CLIENTS, Client, Scope};
-use self::write::{ClientLock, Replacement};
+use self::write::{Attempt, ClientLock};
 use crate::connection::Connection;
 use crate::connection::name::check_name;
 use crate::problem::{Problem, ProblemKind};
@@ -79,15 +80,32 @@ impl Setup {
     }
 
     pub fn plan_install(&self, request: &Install) -> Result<Plan, Problem> {
-        Ok(self.prepare(&|change| change.install(request))?.plan)
+        let mut plan = self.prepare(&|change| change.install(request))?.plan;
+        self.mention_copy(&mut plan, self.is_copy_missing());
+        Ok(plan)
+    }
+
+    fn is_copy_missing(&self) -> bool {
+        !lasting::can_run(&lasting::path(&self.environment))
+    }
+
+    /// A plan without changes means "set up already", which is untrue while the entry has nothing to start.
+    fn mention_copy(&self, plan: &mut Plan, is_missing: bool) {
+        if is_missing && plan.changes.is_empty() {
+            let path = lasting::path(&self.environment).display().to_string();
+            let edits = vec!["Put back the copy of Footbridge that the entry starts.".to_owned()];
+            plan.changes.push(FileChange { path, action: Action::Create, edits });
+        }
     }
 
     /// `bridge` is the `footbridge` program of this release, from which the lasting copy is made.
     pub fn install(&self, request: &Install, bridge: &Path) -> Result<Plan, Problem> {
         // A request that would be refused copies and saves nothing.
         self.plan_install(request)?;
+        let was_missing = self.is_copy_missing();
         self.refresh_copy(bridge)?;
-        let plan = self.apply(&|change| change.install(request))?;
+        let mut plan = self.apply(&|change| change.install(request))?;
+        self.mention_copy(&mut plan, was_missing);
         // From now on a preset is listed with the saved connections.
         Settings::update(&self.home, |settings| settings.connection_mut(&request.name).map(drop))?;
         Ok(plan)
@@ -107,37 +125,6 @@ impl Setup {
         lasting::refresh(&self.environment, bridge)
     }
 
-    /// Refreshes the lasting copy, and brings Footbridge's entries for saved connections up to date.
-    ///
-    /// It adds no entry and no approval, so what the user removed stays removed. It skips a file that does not parse,
-    /// which `status` reports.
-    pub fn keep_set_up(&self, bridge: &Path) -> Result<Plan, Problem> {
-        let (settings, launch) = (Settings::load(&self.home)?, Launch::of(&self.environment)?);
-        let repair = |change: &mut Change| {
-            for (name, client) in settings.connections.keys().flat_map(|name| CLIENTS.iter().map(move |c| (name, c))) {
-                let Ok(connection) = Connection::named(name, &settings, &self.environment) else { continue };
-                for site in self.sites(client, name, &change.draft.ledger) {
-                    let is_gone = |program: &str| Path::new(program).is_absolute() && !Path::new(program).exists();
-                    // An entry that was written by hand is left as it is for as long as it works.
-                    if let Ok(Some(entry)) = change.draft.entry(client, &site.entries, name)
-                        && let Some(mode) = mode_of(&entry, name)
-                        && (change.draft.ledger.sites_of(name).contains(&site)
-                            || entry["command"].as_str().is_some_and(is_gone))
-                    {
-                        let wanted = wanted_now(&launch, client, &connection, mode, &entry);
-                        change.put_entry(client, &site, name, &wanted, false)?;
-                        change.draft.ledger.record(name, &site);
-                    }
-                }
-            }
-            Ok(())
-        };
-        if !self.prepare(&repair)?.ledger.sites.is_empty() || lasting::path(&self.environment).exists() {
-            self.refresh_copy(bridge)?;
-        }
-        self.apply(&repair)
-    }
-
     fn remove_entries(&self, change: &mut Change, request: &Uninstall) -> Result<(), Problem> {
         let name = &request.name;
         check_name(name)?;
@@ -154,8 +141,7 @@ impl Setup {
                     continue;
                 }
                 // A broken file that Footbridge never wrote to is no reason to leave the other entries.
-                let is_a_guess =
-                    !matches!(request.scopes, Scopes::Only(_)) && !change.draft.ledger.sites_of(name).contains(&site);
+                let is_a_guess = !matches!(request.scopes, Scopes::Only(_)) && !change.draft.ledger.has(name, &site);
                 match change.draft.entry(client, &site.entries, name) {
                     Err(problem) if is_a_guess => change.note(problem.to_string()),
                     _ => change.uninstall(client, &site, name, request.force)?,
@@ -173,20 +159,22 @@ impl Setup {
 
     fn apply(&self, work: &dyn Fn(&mut Change) -> Result<(), Problem>) -> Result<Plan, Problem> {
         let _lock = Ledger::lock(&self.home)?;
-        let mut prepared = self.prepare(work)?;
-        let _theirs = prepared.locked.iter().map(|file| ClientLock::take(file)).collect::<Result<Vec<_>, _>>()?;
-        let outdated = |all: &[Replacement]| all.iter().find(|one| !one.is_current()).map(|one| one.path.clone());
-        let mut attempts = 1;
-        while let Some(file) = outdated(&prepared.replacements) {
-            if attempts == MOST_ATTEMPTS {
-                return Err(Problem::file_busy(&file));
+        let (mut their_locks, mut attempts) = (BTreeMap::new(), 1);
+        loop {
+            let prepared = self.prepare(work)?;
+            for file in &prepared.locked {
+                if !their_locks.contains_key(file) {
+                    their_locks.insert(file.clone(), ClientLock::take(file)?);
+                }
             }
-            (prepared, attempts) = (self.prepare(work)?, attempts + 1);
+            let is_recorded = prepared.ledger == Ledger::load(&self.home)?;
+            let record = || if is_recorded { Ok(()) } else { prepared.ledger.save(&self.home) };
+            match write::replace_all(&self.home, &prepared.replacements, record)? {
+                Attempt::Done => return Ok(prepared.plan),
+                Attempt::Outdated(file) if attempts == MOST_ATTEMPTS => return Err(Problem::file_busy(&file)),
+                Attempt::Outdated(_) => attempts += 1,
+            }
         }
-        let is_recorded = prepared.ledger == Ledger::load(&self.home)?;
-        let record = || if is_recorded { Ok(()) } else { prepared.ledger.save(&self.home) };
-        write::replace_all(&self.home, &prepared.replacements, record)?;
-        Ok(prepared.plan)
     }
 
     /// A saved connection or a preset: one that a client can name without any variable.

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::edit::{Format, Syntax};
 use crate::problem::{Problem, ProblemKind};
@@ -28,6 +29,8 @@ pub struct Client {
     pub(super) key: &'static str,
     /// Its entries state their `type`.
     pub(super) typed: bool,
+    /// The field of an entry that switches it off, and the value that does so.
+    off_switch: Option<(&'static str, bool)>,
 }
 
 const PLAIN: Client = Client {
@@ -41,6 +44,7 @@ const PLAIN: Client = Client {
     format: Format { syntax: Syntax::Json, reads_bom: false },
     key: "mcpServers",
     typed: false,
+    off_switch: None,
 };
 
 pub static CLIENTS: &[Client] = &[
@@ -97,6 +101,7 @@ pub static CLIENTS: &[Client] = &[
         after: "If Windsurf is open, restart it.",
         folder: |environment| environment.home.join(".codeium").join("windsurf"),
         file: "mcp_config.json",
+        off_switch: Some(("disabled", true)),
         ..PLAIN
     },
     Client {
@@ -107,6 +112,7 @@ pub static CLIENTS: &[Client] = &[
         file: "config.toml",
         format: Format { syntax: Syntax::Toml, reads_bom: true },
         key: "mcp_servers",
+        off_switch: Some(("enabled", false)),
         ..PLAIN
     },
 ];
@@ -150,6 +156,11 @@ impl Client {
 
     pub fn is_present(&self, environment: &Environment) -> bool {
         (self.folder)(environment).is_dir() || self.site(environment, Scope::User).entries.is_file()
+    }
+
+    /// If the entry is switched off: the field, and the value that switches it on.
+    pub(super) fn switch_to_turn_on(&self, entry: &Value) -> Option<(&'static str, bool)> {
+        self.off_switch.filter(|(field, off)| entry[field] == *off).map(|(field, off)| (field, !off))
     }
 
     /// The sites that can be found without being told of a project, the default first.

@@ -70,3 +70,25 @@ fn keeping_set_up_copies_nothing_until_something_is_set_up() {
     assert!(!lasting::path(&world.setup.environment).exists());
     assert_eq!(world.present(), []);
 }
+
+#[test]
+fn a_read_only_file_holds_up_neither_the_copy_nor_another_client() {
+    let world = World::with(&["cursor", "codex"]);
+    for file in [".cursor/mcp.json", ".codex/config.toml"] {
+        world.edit(file, |text| text.replace("bin", "old"));
+    }
+    let stuck = world.home.path().join(".cursor/mcp.json");
+    let mut permissions = fs::metadata(&stuck).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(stuck, permissions).unwrap();
+    fs::remove_file(lasting::path(&world.setup.environment)).unwrap();
+    assert!(world.setup.keep_set_up(&world.bridge).unwrap().notes[0].contains("read-only"));
+    assert_eq!(world.present(), [("cursor", SetupState::NeedsRepair), ("codex", SetupState::SetUp)]);
+}
+
+#[test]
+fn keeping_set_up_leaves_an_entry_switched_off() {
+    let world = World::with(&["codex"]);
+    world.edit(".codex/config.toml", |text| text + "enabled = false\n");
+    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes, []);
+}

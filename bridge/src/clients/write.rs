@@ -26,19 +26,30 @@ pub struct Replacement {
     pub created: Option<PathBuf>,
 }
 
+/// How an attempt at replacing the files ended.
+#[derive(Debug, PartialEq)]
+pub enum Attempt {
+    Done,
+    /// Another program changed this file after it was read, so the change has to be worked out again.
+    Outdated(PathBuf),
+}
+
 impl Replacement {
-    /// Nobody has changed the file since it was read.
-    pub fn is_current(&self) -> bool {
-        fs::read(&self.path).ok() == self.old
+    fn holds(&self, expected: Option<&[u8]>) -> bool {
+        fs::read(&self.path).ok().as_deref() == expected
     }
 
-    fn set(&self, contents: Option<&[u8]>) -> io::Result<()> {
+    /// Sets the file's contents, unless it no longer holds what is `expected`. Returns whether it did.
+    fn swap(&self, expected: Option<&[u8]>, contents: Option<&[u8]>) -> io::Result<bool> {
         let Some(contents) = contents else {
-            let removed = fs::remove_file(&self.path);
+            if !self.holds(expected) {
+                return Ok(false);
+            }
+            fs::remove_file(&self.path)?;
             let is_ours = |folder: &&Path| self.created.as_ref().is_some_and(|created| folder.starts_with(created));
             // A folder that has since got other files stays.
             let _ = self.path.ancestors().skip(1).take_while(is_ours).try_for_each(fs::remove_dir);
-            return removed;
+            return Ok(true);
         };
         self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
         #[cfg_attr(not(unix), allow(unused_mut))]
@@ -48,29 +59,48 @@ impl Replacement {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.open(&self.path)?;
         file.write_all(contents)?;
-        file.commit()
+        // The slow part comes first, so that next to no time passes between the comparison and the rename.
+        file.sync_all()?;
+        if self.holds(expected) { file.commit().map(|()| true) } else { file.discard().map(|()| false) }
+    }
+
+    /// What someone else has saved since is not overwritten.
+    fn undo(&self) -> bool {
+        self.swap(self.new.as_deref(), self.old.as_deref()).unwrap_or(false)
     }
 }
 
-/// Makes the replacements, then runs `finish`. If anything fails, the files are put back.
+/// Makes the replacements, then runs `finish`. Unless all of that is done, the files are put back.
 pub fn replace_all(
     home: &Home,
     replacements: &[Replacement],
     finish: impl FnOnce() -> Result<(), Problem>,
-) -> Result<(), Problem> {
+) -> Result<Attempt, Problem> {
+    if let Some(outdated) = replacements.iter().find(|one| !one.holds(one.old.as_deref())) {
+        return Ok(Attempt::Outdated(outdated.path.clone()));
+    }
     replacements.iter().try_for_each(|replacement| back_up(home, replacement))?;
     let mut made = Vec::new();
-    let outcome = replacements.iter().try_for_each(|replacement| {
-        let outcome = replacement.set(replacement.new.as_deref());
-        outcome.map(|()| made.push(replacement)).map_err(|error| Problem::file_unwritable(&replacement.path, error))
-    });
-    outcome.and_then(|()| finish()).map_err(|mut problem| {
-        for stuck in made.iter().rev().filter(|made| made.set(made.old.as_deref()).is_err()) {
-            let (path, backups) = (stuck.path.display(), backups_of(home, &stuck.path));
-            problem.next_step += &format!(" {path} was changed already; its backups are in {}.", backups.display());
+    let attempt = || {
+        for one in replacements {
+            match one.swap(one.old.as_deref(), one.new.as_deref()) {
+                Ok(true) => made.push(one),
+                Ok(false) => return Ok(Attempt::Outdated(one.path.clone())),
+                Err(error) => return Err(Problem::file_unwritable(&one.path, error)),
+            }
         }
-        problem
-    })
+        finish().map(|()| Attempt::Done)
+    };
+    let mut outcome = attempt();
+    if !matches!(outcome, Ok(Attempt::Done)) {
+        for stuck in made.iter().rev().filter(|made| !made.undo()) {
+            if let Err(problem) = &mut outcome {
+                let (path, backups) = (stuck.path.display(), backups_of(home, &stuck.path));
+                problem.next_step += &format!(" {path} was changed already; its backups are in {}.", backups.display());
+            }
+        }
+    }
+    outcome
 }
 
 fn backups_of(home: &Home, path: &Path) -> PathBuf {
@@ -85,6 +115,10 @@ fn back_up(home: &Home, replacement: &Replacement) -> Result<(), Problem> {
     let mut numbers: Vec<u32> = names.filter_map(|name| name.to_str()?.strip_suffix(".bak")?.parse().ok()).collect();
     numbers.sort_unstable();
     let numbered = |number: u32| folder.join(format!("{number}.bak"));
+    // A second attempt must not push older versions out with copies of this one.
+    if numbers.last().is_some_and(|last| fs::read(numbered(*last)).is_ok_and(|newest| newest == *old)) {
+        return Ok(());
+    }
     let backup = numbered(numbers.last().map_or(1, |last| last.saturating_add(1)));
     files::write_private(&backup, old).map_err(|error| Problem::file_unwritable(&backup, error))?;
     numbers.iter().rev().skip(BACKUPS_KEPT - 1).for_each(|number| drop(fs::remove_file(numbered(*number))));
@@ -142,5 +176,38 @@ mod tests {
         assert!(replace_all(&home, &replacements, || Ok(())).unwrap_err().sentence.contains("third"));
         assert_eq!(fs::read(at("first")).unwrap(), b"old");
         assert!(!at("made").exists());
+    }
+
+    fn old_to_new(scratch: &Path, file: &str) -> (Home, Replacement) {
+        let path = scratch.join(file);
+        fs::write(&path, "old").unwrap();
+        let home = Home { config: scratch.join("own"), data: scratch.join("own") };
+        (home, Replacement { path, old: Some(b"old".into()), new: Some(b"new".into()), created: None })
+    }
+
+    #[test]
+    fn a_file_that_changes_after_the_backups_is_not_overwritten() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (home, first) = old_to_new(scratch.path(), "file");
+        // The first write to the file is what changes it under the second.
+        let (_, second) = old_to_new(scratch.path(), "file");
+        let path = first.path.clone();
+        let attempt = replace_all(&home, &[first, second], || panic!("nothing is to be recorded"));
+        assert_eq!(attempt, Ok(Attempt::Outdated(path.clone())));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(backups_of(&home, &path)).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn putting_files_back_spares_one_that_was_saved_meanwhile() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (home, replacement) = old_to_new(scratch.path(), "file");
+        let path = replacement.path.clone();
+        let problem = replace_all(&home, &[replacement], || {
+            fs::write(&path, "theirs").unwrap();
+            Err(Problem::file_unwritable(&path, "no room"))
+        });
+        assert!(problem.unwrap_err().next_step.contains("its backups are in"));
+        assert_eq!(fs::read(&path).unwrap(), b"theirs");
     }
 }

@@ -109,16 +109,38 @@ fn ip_of(url: &Url) -> Option<IpAddr> {
     }
 }
 
-/// The address as it may be shown: a query or a password can hold a secret.
+/// The address as it may be shown: a query, a password or a random part of the path can be a secret.
 pub fn masked(url: &Url) -> String {
     let query = if url.query().is_some() { "?…" } else { "" };
-    format!("{}{}{query}", url.origin().ascii_serialization(), url.path())
+    let path: Vec<&str> = url.path().split('/').map(|part| if looks_random(part) { "…" } else { part }).collect();
+    format!("{}{}{query}", url.origin().ascii_serialization(), path.join("/"))
+}
+
+/// Whether a part of a path reads like a key rather than like words, a version or a date.
+fn looks_random(part: &str) -> bool {
+    fn changes<T: PartialEq>(text: &str, kind: impl Fn(&u8) -> T) -> usize {
+        text.as_bytes().windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count()
+    }
+    let is_key = |run: &str| {
+        let digits = run.bytes().filter(u8::is_ascii_digit).count();
+        let is_hex = run.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match run.len() {
+            0..8 => false,
+            8..12 if digits == run.len() => false,
+            8..16 => is_hex || changes(run, u8::is_ascii_digit) >= 3,
+            16..24 => is_hex || digits > 0,
+            _ => true,
+        }
+    };
+    // Base64 has dashes and underscores of its own, and changes case far more often than words do.
+    let is_jumbled = part.len() >= 16 && changes(part, u8::is_ascii_uppercase) * 3 > part.len();
+    is_jumbled || part.split(|c: char| !c.is_ascii_alphanumeric()).any(is_key)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::connection::preset::{GENERIC, named};
+    use crate::connection::preset::{GENERIC, PRESETS, named};
 
     #[track_caller]
     fn check(preset: &str, typed: &str, expected: &str) {
@@ -169,6 +191,26 @@ mod tests {
             ["127.0.0.2", "[::ffff:127.0.0.1]", "192.168.1.2", "[fd00::1]", "nas", "a.local."].into_iter().all(local)
         );
         assert!(!["example.com", "203.0.113.9", "localhost.example.com", "100.128.0.1"].into_iter().any(local));
+    }
+
+    #[test]
+    fn a_key_in_the_path_is_not_shown_and_words_are() {
+        let shown = |path: &str| masked(&Url::parse(&format!("http://nas{path}")).unwrap());
+        for key in [
+            "tok-7f2a9b41",
+            "private_qhxnvRwTkLpZaBdYmcEsUg",
+            "0b9f6c1e-2d4a-4c7b-9e35-581230476912",
+            "aB-xQr_TzK-mWp_LnV-c",
+            "k3x9w2mq7z",
+            "483920174655",
+        ] {
+            assert_eq!(shown(&format!("/mcp/{key}/sse")), "http://nas/mcp/…/sse", "{key}");
+        }
+        let words =
+            ["/api/v1beta1/streamable-http", "/2025-06-18/20250618/oauth2callback", "/My%20Home%20Server/mcp_server"];
+        for path in PRESETS.iter().map(|preset| preset.path).chain(words) {
+            assert_eq!(shown(path), format!("http://nas{path}"));
+        }
     }
 
     #[test]

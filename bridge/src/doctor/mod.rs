@@ -128,13 +128,14 @@ impl Doctor<'_> {
     }
 
     fn clients(&self, connection: &Connection) -> Result<Step, Problem> {
-        let mut clients = Setup::new(self.environment).status(self.name)?;
+        let setup = Setup::new(self.environment);
+        let mut clients = setup.status(self.name)?;
         clients.sort_by_key(|client| client.state != SetupState::NeedsRepair);
         let ready: Vec<&str> =
             clients.iter().filter(|client| client.state == SetupState::SetUp).map(|client| client.title).collect();
         // What stands in the way of a client that is not set up matters only if no other is.
-        let relevant = clients.iter().filter(|client| ready.is_empty() || client.state == SetupState::NeedsRepair);
-        match relevant.filter_map(|client| client.problem.clone()).next() {
+        let mut relevant = clients.iter().filter(|client| ready.is_empty() || client.state == SetupState::NeedsRepair);
+        match relevant.find_map(|client| client.problem.clone()).or_else(|| setup.bypassed_guards(self.name)) {
             Some(problem) => Err(problem),
             None if ready.is_empty() => Err(Problem::not_set_up(connection.title(), self.name)),
             None => Ok(Step::new(Link::Clients, Passed, format!("Set up in {}.", ready.join(", ")))),

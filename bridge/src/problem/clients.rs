@@ -29,6 +29,14 @@ impl Problem {
         )
     }
 
+    pub(crate) fn guards_bypassed(app: &str, client: &str, command: &str) -> Self {
+        Self::new(
+            ProblemKind::GuardsBypassed,
+            format!("The permissions and limits for {app} do nothing in {client}, which is connected in direct mode."),
+            format!("Turn direct mode off in Footbridge, or run `{command}`."),
+        )
+    }
+
     pub(crate) fn not_set_up(app: &str, name: &str) -> Self {
         Self::new(
             ProblemKind::NotSetUp,

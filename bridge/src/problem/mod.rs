@@ -25,6 +25,7 @@ pub enum ProblemKind {
     ClientFileBroken,
     EntryTaken,
     NeedsRepair,
+    GuardsBypassed,
     NotSetUp,
     DiscoveryFileUnreadable,
     TokenNotLocal,

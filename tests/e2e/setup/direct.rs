@@ -34,14 +34,17 @@ fn the_token_is_given_only_for_the_connections_own_origin() {
     for other in others {
         let refused = helper(&home, "eidograph").env(DESTINATION, other).fails();
         assert!(refused.stdout.is_empty() && !refused.stderr.contains("s3cret"), "{other}");
+        assert_mentions(&refused.stderr, &["footbridge doctor eidograph"]);
     }
 }
 
 #[test]
 fn an_address_that_may_hold_a_secret_is_not_written() {
     let home = Home::new();
-    home.run(&["add", "studio", "--endpoint", "http://127.0.0.1:1/mcp?key=s3cret"]);
-    assert!(!home.footbridge(&["install", "studio", "--direct"]).fails().text().contains("s3cret"));
+    for (name, address) in [("query", "127.0.0.1:1/mcp?key=7f2a9b41"), ("path", "127.0.0.1:1/mcp/tok-7f2a9b41")] {
+        home.run(&["add", name, "--endpoint", address]);
+        assert!(!home.footbridge(&["install", name, "--direct"]).fails().text().contains("7f2a9b41"));
+    }
     assert_eq!(their_files(&home), []);
 }
 

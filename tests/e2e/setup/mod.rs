@@ -6,6 +6,8 @@ mod direct;
 mod doctor;
 mod files;
 mod lasting_copy;
+mod ownership;
+mod repairs;
 
 use std::path::{Path, PathBuf};
 

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{ParseOptions, ast, parse_to_ast};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::splice::{self, Container, Item};
-use super::{Flaw, Syntax, Traces, line_end_of};
+use super::surrogates::without_lone_surrogates;
+use super::{Existing, Flaw, Syntax, Traces, line_end_of};
 
 const ROOT: &str = "";
 const ANY: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;
@@ -55,15 +56,20 @@ pub fn put_entry(
     key: &str,
     name: &str,
     entry: &Value,
-    displaces: bool,
+    existing: Existing,
 ) -> Result<(), Flaw> {
     let container = make_room(text, traces, key, Shape::Object)?;
     match container.position(name).map(|index| &container.items[index]) {
         Some(item) => {
-            if displaces {
+            if existing != Existing::Updated {
                 traces.keep(key, name, &text[item.value.clone()]);
             }
-            splice::replace_value(text, item, entry);
+            match entry.as_object() {
+                Some(fields) if existing != Existing::Displaced && text[item.value.clone()].starts_with('{') => {
+                    update_fields(text, &[key, name], fields)?;
+                }
+                _ => splice::replace_value(text, item, entry),
+            }
         }
         None => {
             traces.take(key, name);
@@ -71,6 +77,38 @@ pub fn put_entry(
         }
     }
     Ok(())
+}
+
+/// Makes the object at `path` equal to `wanted`. Comments, and the spelling of what is right already, stay.
+fn update_fields(text: &mut String, path: &[&str], wanted: &Map<String, Value>) -> Result<(), Flaw> {
+    for (field, value) in wanted {
+        let Some((object, values)) = object_at(text, path)? else { break };
+        match (object.position(field).map(|index| (&object.items[index], &values[index])), value) {
+            (None, _) => splice::append(text, &object, Some(field), value),
+            (Some((_, current)), _) if current == value => {}
+            (Some((_, Value::Object(_))), Value::Object(inner)) => {
+                update_fields(text, &[path, &[field.as_str()]].concat(), inner)?;
+            }
+            (Some((item, _)), _) => splice::replace_value(text, item, value),
+        }
+    }
+    let is_unwanted = |item: &Item| item.name.as_ref().is_some_and(|field| !wanted.contains_key(field));
+    while let Some((object, _)) = object_at(text, path)?
+        && let Some(index) = object.items.iter().position(is_unwanted)
+    {
+        splice::remove(text, &object, index);
+    }
+    Ok(())
+}
+
+/// Where an object's members are, and their values.
+fn object_at(text: &str, path: &[&str]) -> Result<Option<(Container, Vec<Value>)>, Flaw> {
+    with_root(text, ANY, |root| {
+        let found = root.and_then(|root| path.iter().try_fold(root, |object, key| member(object, key)?.as_object()));
+        Ok(found.map(|object| {
+            (members_of(object), object.properties.iter().map(|property| property.value.clone().into()).collect())
+        }))
+    })
 }
 
 pub fn remove_entry(
@@ -89,6 +127,32 @@ pub fn remove_entry(
 
 pub fn lists(text: &str, key: &str, name: &str) -> Result<bool, Flaw> {
     Ok(find(text, key, Shape::List, name)?.is_some())
+}
+
+/// The list's text, if the name is on it.
+pub fn list_with(text: &str, key: &str, name: &str) -> Result<Option<String>, Flaw> {
+    Ok(find(text, key, Shape::List, name)?.map(|(list, _)| text[list.range].to_owned()))
+}
+
+/// Puts a name back where it stood in the `former` list. It does nothing if the list has gained names or a new order.
+pub fn restore_list(text: &mut String, key: &str, name: &str, former: &str) -> Result<(), Flaw> {
+    let Slot::Filled(current) = slot(text, key, Shape::List)? else { return Ok(()) };
+    let others = |list: &Container| -> Vec<Option<String>> {
+        list.items.iter().map(|item| item.name.clone()).filter(|other| other.as_deref() != Some(name)).collect()
+    };
+    let (kept, mut restored) = (others(&current), text.clone());
+    restored.replace_range(current.range, former);
+    while let Slot::Filled(list) = slot(&restored, key, Shape::List)? {
+        let is_gone = |item: &Item| item.name.as_deref() != Some(name) && !kept.contains(&item.name);
+        let Some(index) = list.items.iter().position(is_gone) else {
+            if others(&list) == kept {
+                *text = restored;
+            }
+            break;
+        };
+        splice::remove(&mut restored, &list, index);
+    }
+    Ok(())
 }
 
 pub fn add_to_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), Flaw> {
@@ -165,22 +229,23 @@ fn find(text: &str, key: &str, shape: Shape, name: &str) -> Result<Option<(Conta
     })
 }
 
+fn members_of(object: &ast::Object) -> Container {
+    let items = object.properties.iter().map(|property| Item {
+        name: Some(property.name.as_str().to_owned()),
+        range: range(property),
+        value: range(&property.value),
+    });
+    Container { range: range(object), items: items.collect() }
+}
+
 fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, Flaw> {
-    let object = |object: &ast::Object| {
-        let items = object.properties.iter().map(|property| Item {
-            name: Some(property.name.as_str().to_owned()),
-            range: range(property),
-            value: range(&property.value),
-        });
-        Slot::Filled(Container { range: range(object), items: items.collect() })
-    };
     with_root(text, ANY, |root| {
         let Some(root) = root else { return Ok(Slot::Absent) };
         match (member(root, key), shape) {
-            _ if key == ROOT => Ok(object(root)),
+            _ if key == ROOT => Ok(Slot::Filled(members_of(root))),
             (None, _) => Ok(Slot::Absent),
             (Some(ast::Value::NullKeyword(null)), _) => Ok(Slot::Null(range(null))),
-            (Some(ast::Value::Object(found)), Shape::Object) => Ok(object(found)),
+            (Some(ast::Value::Object(found)), Shape::Object) => Ok(Slot::Filled(members_of(found))),
             (Some(ast::Value::Array(list)), Shape::List) => {
                 let items = list.elements.iter().map(|element| Item {
                     name: element.as_string_lit().map(|string| string.value.to_string()),
@@ -214,8 +279,7 @@ fn with_root<T>(
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    // JavaScript writes half an emoji where it cuts a string short, and the parser refuses that. Offsets stay the same.
-    let readable = text.replace("\\ud", "\\u0").replace("\\uD", "\\u0");
+    let readable = without_lone_surrogates(text);
     let parsed = parse_to_ast(&readable, &Default::default(), &options).map_err(|error| {
         let mut why = error.kind().to_string();
         why.get_mut(..1).map(str::make_ascii_lowercase);

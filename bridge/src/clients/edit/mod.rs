@@ -3,6 +3,7 @@
 mod encoding;
 mod json;
 mod splice;
+mod surrogates;
 #[cfg(test)]
 mod tests;
 mod toml;
@@ -54,6 +55,17 @@ impl Flaw {
     }
 }
 
+/// What becomes of an entry that is there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Existing {
+    /// The fields that differ are changed.
+    Updated,
+    /// The same, and removing the entry brings the old one back.
+    Adopted,
+    /// It is replaced whole, and removing the entry brings it back.
+    Displaced,
+}
+
 /// What an edit displaced, which the edited text alone cannot tell.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,6 +73,9 @@ pub struct Traces {
     /// The former text at `key` or `key/name`; `None` where there was nothing. The root's key is empty.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     former: BTreeMap<String, Option<String>>,
+    /// By key, the text of a list before the first noted name could be taken off it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    lists: BTreeMap<String, String>,
     /// The whole text, if it held no value at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     blank: Option<String>,
@@ -86,13 +101,14 @@ pub struct Document {
     text: String,
     format: Format,
     encoding: Encoding,
+    was_made_readable: bool,
     pub traces: Traces,
 }
 
 impl Document {
     pub fn parse(bytes: &[u8], format: Format, traces: Traces) -> Result<Self, Flaw> {
         let (text, encoding) = Encoding::decode(bytes)?;
-        let document = Self { text, format, encoding, traces };
+        let document = Self { text, format, encoding, was_made_readable: false, traces };
         document.check()?;
         Ok(document)
     }
@@ -101,7 +117,10 @@ impl Document {
     pub fn bytes(&mut self) -> Result<Vec<u8>, Flaw> {
         self.check()?;
         // An encoding comes back only with its text: it would make the client lose whatever has been added since.
-        if let Some((encoding, _)) = self.traces.encoding.take_if(|(_, former)| *former == digest(&self.text)) {
+        if let Some((encoding, _)) = self.traces.encoding.take_if(|(_, former)| *former == digest(&self.text))
+            // Where the encoding was the only thing to mend, the text is the same too.
+            && !self.was_made_readable
+        {
             self.encoding = encoding;
         }
         Ok(self.encoding.encode(&self.text))
@@ -120,6 +139,7 @@ impl Document {
     pub fn make_readable(&mut self) {
         self.traces.encoding = Some((self.encoding, digest(&self.text)));
         self.encoding = Encoding::Utf8;
+        self.was_made_readable = true;
     }
 
     /// A member of a JSON file's root.
@@ -136,8 +156,23 @@ impl Document {
 
     /// Adds or updates an entry. If it `displaces` the one there, removing it brings that one back.
     pub fn put_entry(&mut self, key: &str, name: &str, entry: &Value, displaces: bool) -> Result<(), Flaw> {
+        self.put(key, name, entry, if displaces { Existing::Displaced } else { Existing::Updated })
+    }
+
+    /// Updates an entry that the user wrote. Removing it brings theirs back.
+    pub fn adopt_entry(&mut self, key: &str, name: &str, entry: &Value) -> Result<(), Flaw> {
+        self.put(key, name, entry, Existing::Adopted)
+    }
+
+    fn put(&mut self, key: &str, name: &str, entry: &Value, existing: Existing) -> Result<(), Flaw> {
         let put = if self.format.syntax == Syntax::Toml { toml::put_entry } else { json::put_entry };
-        put(&mut self.text, &mut self.traces, key, name, entry, displaces)
+        put(&mut self.text, &mut self.traces, key, name, entry, existing)
+    }
+
+    /// For an entry that someone else has removed or replaced: what it displaced will not come back.
+    pub fn forget_entry(&mut self, key: &str, name: &str) {
+        self.traces.take(key, name);
+        self.traces.rewritten.remove(name);
     }
 
     /// Returns whether a displaced entry came back.
@@ -169,18 +204,31 @@ impl Document {
         Ok(changes)
     }
 
-    /// Notes whether a name is on a list, for `was_listed`.
+    /// Notes whether a name is on a list, for `undo_listing`.
     pub fn remember_listing(&mut self, key: &str, name: &str) -> Result<(), Flaw> {
         self.traces.take(key, name);
-        if self.lists(key, name)? {
+        if let Some(list) = json::list_with(&self.text, key, name)? {
             self.traces.keep(key, name, name);
+            self.traces.lists.entry(key.to_owned()).or_insert(list);
         }
         Ok(())
     }
 
-    /// Whether the name was on the list when that was last noted. It forgets the note.
-    pub fn was_listed(&mut self, key: &str, name: &str) -> bool {
-        self.traces.take(key, name).is_some()
+    /// Undoes `set_listed`, unless the name was noted to be that way already. Returns whether that changed anything.
+    pub fn undo_listing(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, Flaw> {
+        let was_listed = self.traces.take(key, name).is_some();
+        let former = self.traces.lists.get(key).cloned();
+        if !self.traces.former.keys().any(|noted| noted.starts_with(&format!("{key}/"))) {
+            self.traces.lists.remove(key);
+        }
+        if was_listed == listed || self.lists(key, name)? == was_listed {
+            return Ok(false);
+        }
+        if let Some(former) = former.filter(|_| was_listed) {
+            json::restore_list(&mut self.text, key, name, &former)?;
+        }
+        self.set_listed(key, name, was_listed)?;
+        Ok(true)
     }
 
     fn check(&self) -> Result<(), Flaw> {

@@ -59,6 +59,67 @@ fn half_an_emoji_which_javascript_can_write_is_no_mistake() {
 }
 
 #[test]
+fn escapes_are_read_as_written_and_an_update_keeps_their_spelling_and_the_comments() {
+    let before = r#"{"s":{"app":{/* mine */"c":"old","d":"D:\\udemy","e":"\ud83d\uDE00","f":"\\\ud83d","g":1}}}"#;
+    let mut document = open(before, JSONC).unwrap();
+    let entry = document.entry("s", "app").unwrap().unwrap();
+    assert_eq!(entry, json!({ "c": "old", "d": r"D:\udemy", "e": "😀", "f": "\\\u{fffd}", "g": 1 }));
+    let updated = json!({ "c": "x", "d": entry["d"], "e": entry["e"], "f": entry["f"], "h": 2 });
+    document.put_entry("s", "app", &updated, false).unwrap();
+    assert_eq!(document.text, before.replace("old", "x").replace(r#""g":1"#, r#""h":2"#));
+}
+
+#[test]
+fn a_toml_entry_in_several_places_leaves_what_is_between_them() {
+    let before = "[s.app]\nd = 1\n\n[s.b]\nc = 'b'\n# about b\n\n[s.app.env]\nK = 'v'\n";
+    check(Syntax::Toml, before, "[s.app]\nc = \"x\"\n\n[s.b]\nc = 'b'\n# about b\n");
+}
+
+#[test]
+fn a_toml_entry_of_any_shape_comes_back_after_a_later_edit() {
+    for before in [
+        "[s.app]\nd = 'y'\n[s.b]\n# about b\n[s.app.env]\nK = 'v'\n",
+        "[s]\napp.d = 'y'\napp.env.K = 'v'\n",
+        "[s]\napp = { d = 'y', env = { K = 'v' } }\n",
+        "s = { app = { d = 'y', env.K = 'v' } }\n",
+    ] {
+        let mut document = open(before, Syntax::Toml).unwrap();
+        document.put_entry("s", "app", &json!({ "c": "x" }), true).unwrap();
+        document.text += "\n[later]\n";
+        let mut document = reopened(document);
+        assert!(document.remove_entry("s", "app").unwrap(), "{before}");
+        assert_eq!(document.entry("s", "app").unwrap(), Some(json!({ "d": "y", "env": { "K": "v" } })), "{before}");
+        assert!(document.text.ends_with("[later]\n"));
+        assert_eq!(document.text.contains("# about b"), before.contains("# about b"));
+    }
+}
+
+#[test]
+fn names_go_back_to_their_places_on_a_list_in_any_order() {
+    for before in [r#"{"l": ["a", "b", "c"]}"#, "{\"l\": [\n    \"b\",\n    \"a\"\n  ]}"] {
+        for order in [["a", "b"], ["b", "a"]] {
+            let mut document = open(before, Syntax::Json).unwrap();
+            for name in ["a", "b"] {
+                document.remember_listing("l", name).unwrap();
+                document.set_listed("l", name, false).unwrap();
+            }
+            let mut document = reopened(document);
+            assert!(order.iter().all(|name| document.undo_listing("l", name, false).unwrap()));
+            assert_eq!((document.text.as_str(), document.traces), (before, Traces::default()));
+        }
+    }
+}
+
+#[test]
+fn a_name_goes_to_the_end_of_a_list_that_has_changed() {
+    let mut document = open(r#"{"l": ["a", "b"]}"#, Syntax::Json).unwrap();
+    document.remember_listing("l", "a").unwrap();
+    document.text = r#"{"l": ["b", "new"]}"#.into();
+    document.undo_listing("l", "a", false).unwrap();
+    assert_eq!(document.text, r#"{"l": ["b", "new", "a"]}"#);
+}
+
+#[test]
 fn toml_entries_that_are_written_inline_get_an_inline_neighbour() {
     let mut document = open("s = { a = { c = 'y' } }\n", Syntax::Toml).unwrap();
     document.put_entry("s", "app", &json!({ "c": "x" }), false).unwrap();
