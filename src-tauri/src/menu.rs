@@ -38,7 +38,7 @@ pub enum Click {
 
 impl Tray {
     pub fn of(snapshot: &Snapshot) -> Self {
-        let line = |app: &App| Item::Choice(format!("{}: {}", title(app), app.label), Click::Show(app.name.clone()));
+        let line = |app: &App| Item::Choice(format!("{}: {}", title(app), label(app)), Click::Show(app.name.clone()));
         let mut items: Vec<Item> = snapshot.apps.iter().map(line).collect();
         if snapshot.failure.is_some() {
             items.push(Item::Choice("Settings cannot be read".into(), Click::Open));
@@ -61,7 +61,7 @@ impl Tray {
 impl Look {
     fn of(snapshot: &Snapshot) -> Self {
         let any = |status| snapshot.apps.iter().any(|app| app.status == status);
-        if snapshot.failure.is_some() || any(Status::Attention) {
+        if snapshot.failure.is_some() || any(Status::Attention) || snapshot.apps.iter().any(needs_repair) {
             Self::Attention
         } else if any(Status::Ready) {
             Self::Ready
@@ -80,6 +80,15 @@ impl Look {
             Self::Attention => "Footbridge: Needs attention",
         }
     }
+}
+
+fn needs_repair(app: &App) -> bool {
+    app.clients.iter().any(|client| client.faulty)
+}
+
+/// An app that runs is not "Ready" for a client that cannot get to it.
+fn label(app: &App) -> &str {
+    if app.status != Status::Attention && needs_repair(app) { "Needs repair" } else { &app.label }
 }
 
 fn connect_item(apps: &[App]) -> Item {
@@ -104,6 +113,7 @@ fn title(app: &App) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::view::{Client, ClientState, Scope, Target};
 
     fn tray(apps: &[(&str, Status)]) -> Tray {
         let app = |&(title, status): &(&str, Status)| App {
@@ -125,6 +135,27 @@ mod tests {
         assert_eq!(tray(&[("A", NotRunning), ("B", Found)]).look, Look::Waiting);
         assert_eq!(tray(&[("A", NotRunning), ("B", Ready)]).look, Look::Ready);
         assert_eq!(tray(&[("A", Ready), ("B", Attention)]).look, Look::Attention);
+    }
+
+    #[test]
+    fn a_client_raises_the_alarm_only_if_it_has_an_entry_that_does_not_work() {
+        let with_client = |faulty| {
+            let client = Client {
+                title: "Cursor".into(),
+                target: Target { client: "cursor".into(), scope: Scope::User, project: None, direct: false },
+                scopes: Vec::new(),
+                state: ClientState::Blocked,
+                faulty,
+                summary: String::new(),
+                afterwards: String::new(),
+                failure: None,
+            };
+            let app = App { title: "A".into(), status: Status::Ready, clients: vec![client], ..App::default() };
+            Tray::of(&Snapshot { apps: vec![app], ..Snapshot::default() })
+        };
+        assert_eq!(with_client(false).look, Look::Ready);
+        assert_eq!(with_client(true).look, Look::Attention);
+        assert_eq!(with_client(true).items[0], Item::Choice("A: Needs repair".into(), Click::Show(String::new())));
     }
 
     #[test]

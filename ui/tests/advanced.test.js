@@ -50,11 +50,18 @@ scenario("each override takes effect, says where it came from, and can be cleare
 
   await window.click("Direct mode");
   await eventually("the entry is direct", () => computer.entry("sample-notes").url === usual.url);
+  await window.click("Activity");
+  await window.sees("Direct mode is on, so Claude Code's calls are not recorded");
   await window.click("Permissions");
-  await window.sees("Direct mode is on");
+  await window.sees("Direct mode is on, so nothing on this page limits Claude Code");
+  await window.inspect("direct-mode");
   await window.click("Open Advanced");
   await window.click("Direct mode");
   await eventually("the entry starts the bridge again", () => computer.entry("sample-notes").command);
+  await window.click("Permissions");
+  await window.sees("What may Claude do?");
+  await window.seesNo("Direct mode is on");
+  await window.click("Advanced");
 
   await computer.footbridge("set", "sample-notes", "--endpoint", other.url);
   await window.sees(`${other.url}, set by you`);
@@ -79,6 +86,7 @@ scenario("an app added by address is mended step by step: its certificate, then 
   await window.press(KEYS.enter);
 
   await window.sees("untrusted certificate");
+  await window.sees("If it is yours, trust it.");
   await window.inspect("certificate-untrusted");
   await window.click("Review certificate");
   await window.sees(new X509Certificate(computer.read(".run/cert.pem")).fingerprint256, "dialog");
@@ -86,6 +94,7 @@ scenario("an app added by address is mended step by step: its certificate, then 
   await window.click("Trust");
 
   await window.sees("Workshop did not accept the access token");
+  await window.sees("Enter the token. Look for it");
   await window.inspect("wrong-token");
   await window.click("Test connection");
   await window.sees("did not accept the access token", "dialog");
@@ -122,4 +131,42 @@ scenario("Indigo's local secret is taken with one click", async (computer) => {
   await window.click("Use it and add Indigo");
   await window.sees("Indigo is running and offers 2 tools");
   await window.sees("Saved in your keychain");
+});
+
+scenario("an app can be added before it has ever run, and a wrong address is changed on the spot", async (computer) => {
+  const window = await Window.open(computer);
+  await window.click("Add an app");
+  await window.click("Eidograph");
+  await window.sees("Footbridge finds Eidograph whenever it is running");
+  await window.inspect("add-eidograph");
+  await window.click("Connect to Claude Code");
+  await window.click("Add Eidograph");
+  await window.sees("Eidograph is not running");
+  await window.click("Permissions");
+  await window.sees("The tools appear here once");
+  await window.inspect("permissions-no-tools");
+
+  const [app, stranger] = [await mockApp(computer), await mockApp(computer, { status: 404 })];
+  await computer.footbridge("set", "eidograph", "--endpoint", stranger.url);
+  await window.click("Overview");
+  await window.sees("Change address");
+  await window.inspect("wrong-address");
+  assert.deepEqual(await window.run(() => [...document.querySelectorAll(".primary")].map((it) => it.textContent)), ["Change address"]);
+  await window.click("Change address");
+  await window.type("Address", app.url);
+  await window.inspect("address");
+  await window.click("Save");
+  await window.sees("One step is left");
+  await window.inspect("not-set-up");
+
+  await window.click("Test connection");
+  await window.sees("Eidograph answers, but the warning above needs your attention");
+  await window.inspect("test-warned");
+  assert.equal(computer.read(".mcp.json"), null);
+
+  await window.click("Close");
+  await window.click("Options for Claude Code");
+  await window.sees("What will change");
+  await window.click("Connect");
+  await window.sees("Connected in your home folder. If Claude Code is open, restart it");
 });

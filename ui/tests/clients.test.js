@@ -24,7 +24,7 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
   computer.write(".mcp.json", '{"mcpServers": {"mine": {"command": "mine"}, "sample-notes": {"command": "theirs"}}}');
   await window.seesNo("Show the file");
   await window.click("Connect Claude Code");
-  await window.sees("Replace it");
+  await window.sees("Replace it. Disconnecting brings");
   await window.inspect("name-taken");
   assert.equal(computer.entry("sample-notes").command, "theirs");
   await window.click("Replace it");
@@ -32,7 +32,8 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
   assert.deepEqual(computer.entry("mine"), { command: "mine" });
 
   fs.rmSync(computer.entry("sample-notes").command);
-  await window.sees("Needs repair");
+  await window.sees("Needs repair", "nav");
+  await window.sees("The set-up of Claude Code needs repair: see below");
   await window.inspect("needs-repair");
   await window.click("Repair Claude Code");
   await window.seesNo("Needs repair");
@@ -52,8 +53,11 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
   await window.click("Choose folder");
   await window.pick("Choose a project folder", computer.path("garden"));
   await window.sees(computer.path("garden/.mcp.json"));
-  await window.sees('"sample-notes"', "dialog pre");
+  assert.doesNotMatch(await window.text("dialog"), /stdio|mcpServers/);
   await window.inspect("client-options");
+  await window.click(computer.path("garden/.mcp.json"));
+  await window.sees('"sample-notes"', "dialog pre");
+  await window.inspect("client-change");
   assert.equal(computer.read("garden/.mcp.json"), null);
   await window.click("Connect");
   await window.sees(`Connected in ${computer.path("garden")}`);
@@ -62,6 +66,7 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
   await window.click("Save extension");
   await window.pick("Save the extension", computer.path("notes.mcpb"));
   await window.sees("notes.mcpb. Open it with Claude Desktop");
+  await window.inspect("extension-saved");
   assert.equal(fs.readFileSync(computer.path("notes.mcpb")).subarray(0, 2).toString(), "PK");
 
   computer.write(".config/footbridge/settings.json", "{ damaged");

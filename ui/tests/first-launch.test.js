@@ -10,16 +10,16 @@ for (const dark of [false, true]) {
     const window = await Window.open(computer);
     assert.equal(await window.run(() => matchMedia("(prefers-color-scheme: dark)").matches), dark);
     await window.sees("No apps found yet");
-    await window.inspect(`${theme}-nothing-found`);
+    await window.inspect("nothing-found");
 
     let app = await sampleApp(computer, "--token", "first-secret");
     await window.sees("Found on this computer");
-    await window.inspect(`${theme}-found`);
+    await window.inspect("found");
     await window.click("Connect Sample Notes to Claude Code");
     await window.sees("is running and offers 5 tools");
     await window.sees("Open Claude Code, or restart it");
     await window.sees(app.file);
-    await window.inspect(`${theme}-overview`);
+    await window.inspect("overview");
 
     const client = await claude(computer, computer.entry("sample-notes"));
     assert.match(await client.call("read_note", { title: "Groceries" }), /Oat milk/);
@@ -27,13 +27,13 @@ for (const dark of [false, true]) {
 
     await window.click("Test connection");
     await window.sees("Sample Notes works through Footbridge");
-    await window.inspect(`${theme}-test`);
+    await window.inspect("test");
     await window.press(KEYS.escape);
     await eventually("the focus is back", async () => (await window.focused()) === "Test connection");
 
     await app.quit();
     await window.sees("Sample Notes is not running");
-    await window.inspect(`${theme}-not-running`);
+    await window.inspect("not-running");
     await client.call("list_notes");
     app = await sampleApp(computer, "--token", "second-secret");
     await window.sees(app.url);
@@ -44,7 +44,7 @@ for (const dark of [false, true]) {
       await window.press(KEYS.right);
       await window.sees(words, "[role=tabpanel]");
       assert.equal(await window.focused(), tab);
-      await window.inspect(`${theme}-${tab.toLowerCase()}`);
+      await window.inspect(tab.toLowerCase());
     }
 
     await window.click("Settings");
@@ -52,13 +52,13 @@ for (const dark of [false, true]) {
     await eventually("the login item is written", () => computer.read(".config/autostart/Footbridge.desktop"));
     await window.click("Keep Claude set up");
     await eventually("the choice is saved", () => computer.settings().keepClaudeSetUp === false);
-    await window.inspect(`${theme}-settings`);
+    await window.inspect("settings");
     await window.click("Copy diagnostics");
     await window.sees("Sample Notes (sample-notes): Ready");
     assert.doesNotMatch(await window.text(), /second-secret/);
     await window.click("Copy diagnostics");
     await window.sees("Copied");
-    await window.inspect(`${theme}-diagnostics`);
+    await window.inspect("diagnostics");
   }, { dark });
 }
 

@@ -31,11 +31,13 @@ scenario("a running bridge obeys the Permissions tab, and its calls appear under
   await answers("add_note", { title: "A", text: "b" }, /Saved A/);
 
   await window.click("Run slow calls in the background");
+  await window.sees("Restart Claude Desktop after turning this on");
   await window.type("seconds or longer", `20${KEYS.enter}`);
   await eventually("the delay is saved", () => saved().jobAfterSeconds === 20);
   await window.click("Limit how often");
   await window.type("calls a minute", `0${KEYS.enter}`);
   await window.sees("Enter a whole number");
+  await window.inspect("limit-refused");
   assert.equal(saved().callsPerMinute, 60);
   await window.type("calls a minute", `1${KEYS.enter}`);
   await eventually("the limit is saved", () => saved().callsPerMinute === 1);
@@ -54,8 +56,10 @@ scenario("a running bridge obeys the Permissions tab, and its calls appear under
   await window.click("Record activity");
   await eventually("recording is off", () => saved().activityOff);
   await window.click("Clear…");
+  await window.inspect("activity-clear");
   await window.click("Clear");
   await window.sees("Nothing is being recorded");
+  await window.inspect("activity-off");
 });
 
 scenario("of a thousand tools only those near the screen are built, and any can be found and switched", async (computer) => {

@@ -5,6 +5,7 @@ import { built } from "./support/computer.js";
 import { scenario } from "./support/scenario.js";
 import { Tray } from "./support/tray.js";
 import { eventually } from "./support/wait.js";
+import { Window } from "./support/window.js";
 
 const AUTOSTART = ".config/autostart/Footbridge.desktop";
 
@@ -83,4 +84,44 @@ scenario("starting repairs Footbridge's own entries, and revives none that the u
   await (await Tray.find(computer)).shows("removed: Ready");
   assert.deepEqual(computer.json(".mcp.json"), { mcpServers: { kept } });
   assert.equal(await (await claude(computer, kept)).call("echo"), "done");
+});
+
+scenario("with Keep Claude set up off, a broken entry shows in the tray until it is repaired; the window's Quit ends the app", async (computer) => {
+  const app = await mockApp(computer);
+  await computer.footbridge("add", "lab", "--endpoint", app.url);
+  await computer.footbridge("install", "lab");
+  computer.write(".config/footbridge/settings.json", JSON.stringify({ ...computer.settings(), keepClaudeSetUp: false }));
+  const entry = computer.entry("lab");
+  fs.rmSync(entry.command);
+  const icon = async (tray) => fs.readFileSync(await tray.iconFile(), "base64");
+
+  const program = computer.spawn(built("footbridge-app"), ["--at-login"]);
+  let tray = await Tray.find(computer);
+  await tray.shows("lab: Needs repair");
+  const warning = await icon(tray);
+  await eventually("the app has been checked", () => app.sessions === 1);
+  await tray.click("Quit").catch(() => "it may be gone before it answers");
+  await program.ended;
+
+  const window = await Window.open(computer);
+  tray = await Tray.find(computer);
+  await window.sees("lab is running");
+  await window.sees("Needs repair", "nav");
+  assert.equal(await icon(tray), warning);
+  assert.equal(fs.existsSync(entry.command), false, "starting repaired nothing");
+  await window.click("Repair Claude Code");
+  await tray.shows("lab: Ready");
+  assert.notEqual(await icon(tray), warning);
+
+  const client = await claude(computer, entry);
+  await window.click("Settings");
+  await window.sees("Quit Footbridge");
+  // From inside the page, since the driver would retry a click that is never answered.
+  await window.run(() => {
+    const quit = [...document.querySelectorAll("button")].find((button) => button.textContent === "Quit Footbridge");
+    setTimeout(() => quit.click(), 200);
+  });
+  await eventually("the tray icon is gone", () => tray.items().then(() => false, (error) => /ServiceUnknown/.test(error.message)));
+  assert.deepEqual(await computer.windows(), []);
+  assert.equal(await client.call("echo"), "done");
 });

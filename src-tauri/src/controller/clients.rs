@@ -158,6 +158,7 @@ fn row(client: &Client, entry: Option<&EntryStatus>, problem: Option<Problem>, f
             vec![scope]
         },
         state,
+        faulty: entry.is_some() && state != ClientState::Connected,
         summary,
         afterwards: client.after.to_owned(),
         failure,

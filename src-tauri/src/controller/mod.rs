@@ -90,7 +90,10 @@ impl Controller {
         });
         let (follower, repairer) = (controller.clone(), controller.clone());
         thread::spawn(move || follower.follow(&wakes));
-        thread::spawn(move || repairer.keep_set_up());
+        thread::spawn(move || {
+            repairer.keep_set_up();
+            repairer.waker.wake();
+        });
         controller
     }
 
@@ -200,9 +203,9 @@ impl Controller {
             state.monitors.insert(name.to_owned(), monitor);
         }
         let mut app = describe::saved_app(name, &connection, &state.monitors[name].health());
+        app.clients = self.clients(&app, &mut state.clients);
         // The menu shows none of this.
         if self.window_is_open.load(Ordering::Relaxed) {
-            app.clients = self.clients(&app, &mut state.clients);
             app.used_by = self.used_by(name);
             app.tools_revision = self.tools_revision(&connection);
         }

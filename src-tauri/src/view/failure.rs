@@ -47,15 +47,21 @@ impl From<Problem> for Failure {
             EntryTaken => Remedy::Replace,
             _ => Remedy::Retry,
         };
+        // These buttons ask on the spot, so there is nowhere to send the user.
+        let asks_here = matches!(remedy, Remedy::Token | Remedy::Address | Remedy::Certificate);
+        let next_step =
+            next_step.replace(" under Advanced in Footbridge", if asks_here { "" } else { " under Advanced" });
         Self { sentence: for_the_window(sentence), next_step: for_the_window(next_step), remedy, file: None }
     }
 }
 
-/// Leaves out the asides that the button stands in for: commands, flags and a certificate's fingerprint.
+/// Leaves out the asides that are for the command line, and a certificate's fingerprint, which has its own dialog.
 fn for_the_window(mut text: String) -> String {
-    const ASIDES: [(&str, &str); 5] = [
+    const ASIDES: [(&str, &str); 7] = [
         (", or run `", "`"),
         (", run `", "FOOTBRIDGE_TOKEN"),
+        (", or give --", "--discovery-file"),
+        (", or give this connection", "another name"),
         (" (--", ")"),
         (" (SHA-256 fingerprint ", ")"),
         (" (its SHA-256 fingerprint ", ")"),
@@ -81,5 +87,18 @@ mod tests {
         assert_eq!(shown("Replace it (--force), or rename it."), "Replace it, or rename it.");
         assert_eq!(shown("It is untrusted (SHA-256 fingerprint AA:BB)."), "It is untrusted.");
         assert_eq!(shown("It was refused (HTTP 401) (--"), "It was refused (HTTP 401) (--");
+    }
+
+    #[test]
+    fn the_next_step_names_only_what_the_window_offers() {
+        let next = |kind, text: &str| Failure::from(Problem::new(kind, "", text)).next_step;
+        let no_address = "Enter its address under Advanced in Footbridge, or give --endpoint or --discovery-file.";
+        assert_eq!(next(ProblemKind::NoAddress, no_address), "Enter its address.");
+        assert_eq!(
+            next(ProblemKind::TokenNotLocal, "Pick it under Advanced in Footbridge."),
+            "Pick it under Advanced."
+        );
+        let taken = "Replace it (--force), or give this connection another name.";
+        assert_eq!(next(ProblemKind::EntryTaken, taken), "Replace it.");
     }
 }

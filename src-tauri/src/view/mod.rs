@@ -126,6 +126,8 @@ shown! {
         pub target: Target,
         pub scopes: Vec<Scope>,
         pub state: ClientState,
+        /// Whether Footbridge has an entry here that does not work.
+        pub faulty: bool,
         pub summary: String,
         /// What to do once it is connected.
         pub afterwards: String,

@@ -52,7 +52,7 @@
   );
 </script>
 
-<DirectWarning {app} />
+<DirectWarning {app} consequence="Claude Code's calls are not recorded" />
 <Notice {failure} retry={read} />
 {#if calls?.length}<Chart {calls} {now} />{/if}
 

@@ -4,7 +4,6 @@
   import { Task } from "../lib/task.svelte";
   import type { App } from "../lib/types";
   import Dialog from "../parts/Dialog.svelte";
-  import Listing from "../parts/Listing.svelte";
   import Notice from "../parts/Notice.svelte";
 
   let { app, close }: { app: App; close: () => void } = $props();
@@ -27,7 +26,7 @@
   </p>
   <div class="stack">
     <h3>SHA-256 fingerprint</h3>
-    <Listing text={fingerprint ?? "Reading…"} label="Fingerprint" />
+    <code>{fingerprint ?? "Reading…"}</code>
   </div>
   <Notice failure={task.failure && { ...task.failure, remedy: "retry" }} retry={read} />
   {#snippet buttons()}
@@ -35,3 +34,11 @@
     <button class="primary" aria-disabled={task.busy || !fingerprint}>Trust</button>
   {/snippet}
 </Dialog>
+
+<style>
+  code {
+    padding: 10px 12px;
+    border-radius: 8px;
+    background: var(--well);
+  }
+</style>

@@ -8,7 +8,7 @@
   import Listing from "../parts/Listing.svelte";
   import Notice from "../parts/Notice.svelte";
 
-  let { app, client, close }: { app: App; client: Client; close: () => void } = $props();
+  let { app, client, connected, close }: { app: App; client: Client; connected: () => void; close: () => void } = $props();
 
   const SCOPES: Record<Scope, [string, string]> = {
     home: ["In your home folder", "And in every folder inside it. Right for most people."],
@@ -41,7 +41,7 @@
   const choose = () => task.start(async () => (project = (await api.pick("folder")) ?? project));
 
   function connect(force: boolean): void {
-    if (complete) void task.run(() => api.act(app.name, { do: "connect", target, force }).then(close));
+    if (complete) void task.run(() => api.act(app.name, { do: "connect", target, force }).then(connected).then(close));
   }
 </script>
 
@@ -66,11 +66,16 @@
   {#if preview}
     <div class="stack">
       <h3>What will change</h3>
+      <p class="note">
+        {preview.length > 0
+          ? `${app.title} is added to ${client.title}'s settings, and nothing else there is touched. Click a file to see the exact change.`
+          : "Nothing. It is already set up this way."}
+      </p>
       {#each preview as change (change.file)}
-        <p class="note selectable">{change.file}</p>
-        <Listing text={change.text} label="Change to {change.file}" />
-      {:else}
-        <p class="note">Nothing. It is already set up this way.</p>
+        <details>
+          <summary>{change.file}</summary>
+          <Listing text={change.text} label="Change to {change.file}" />
+        </details>
       {/each}
     </div>
   {/if}
@@ -98,7 +103,14 @@
     font-weight: 400;
     overflow-wrap: anywhere;
   }
-  .stack :global(pre) {
-    max-height: 120px;
+  summary {
+    padding-block: 3px;
+    border-radius: 4px;
+    font-size: 13px;
+    overflow-wrap: anywhere;
+  }
+  details :global(pre) {
+    max-height: 150px;
+    margin-top: 4px;
   }
 </style>

@@ -51,7 +51,7 @@
     </div>
     {#if verb}
       <button class="plain" aria-label="Options for {client.title}" onclick={() => (choosing = true)}>Options…</button>
-      <button class={["verb", { primary: urged && !failure }]} aria-label="{verb} {client.title}" aria-disabled={task.busy} {onclick}>
+      <button class={["verb", { primary: urged && !failure && app.status !== "attention" }]} aria-label="{verb} {client.title}" aria-disabled={task.busy} {onclick}>
         {verb}
       </button>
     {/if}
@@ -61,7 +61,7 @@
       <Notice {failure} retry={onclick} replace={() => connect(true)} />
     </div>
   {/if}
-  {#if choosing}<ClientDialog {app} {client} close={() => (choosing = false)} />{/if}
+  {#if choosing}<ClientDialog {app} {client} connected={() => (justConnected = true)} close={() => (choosing = false)} />{/if}
 </li>
 
 <style>

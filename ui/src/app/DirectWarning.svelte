@@ -1,15 +1,16 @@
+<!-- In direct mode Claude Code's calls never pass through the bridge. -->
 <script lang="ts">
   import type { App, Failure } from "../lib/types";
   import Notice from "../parts/Notice.svelte";
 
-  let { app }: { app: App } = $props();
+  let { app, consequence }: { app: App; consequence: string } = $props();
 
-  const BYPASSED: Failure = {
-    sentence: "Direct mode is on, so Claude Code goes around everything on this page.",
-    nextStep: "Turn Direct mode off for it to apply.",
+  const bypassed: Failure = $derived({
+    sentence: `Direct mode is on, so ${consequence}.`,
+    nextStep: `Claude Code talks to ${app.title} without Footbridge. Turn Direct mode off, then restart Claude Code.`,
     remedy: "advanced",
     file: null,
-  };
+  });
 </script>
 
-<Notice failure={app.clients.some((client) => client.target.direct) ? BYPASSED : null} retry={() => {}} />
+<Notice failure={app.clients.some((client) => client.target.direct) ? bypassed : null} retry={() => {}} />

@@ -24,6 +24,8 @@
   const nextStep = $derived.by(() => {
     if (app.failure) return app.failure.nextStep;
     if (app.status === "checking") return "This takes a moment.";
+    const faulty = [...new Set(app.clients.filter((client) => client.faulty).map((client) => client.title))];
+    if (faulty.length > 0) return `The set-up of ${list(faulty)} needs repair: see below.`;
     if (app.usedBy.length > 0) return `${list(app.usedBy)} ${app.usedBy.length > 1 ? "are" : "is"} using it right now.`;
     const connected = app.clients.find((client) => client.state === "connected");
     if (connected) return `Open ${connected.title}, or restart it, and ask: “What can you do in ${app.title}?”`;

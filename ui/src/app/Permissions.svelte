@@ -25,7 +25,7 @@
   }
 </script>
 
-<DirectWarning {app} />
+<DirectWarning {app} consequence="nothing on this page limits Claude Code" />
 <section class="stack">
   <h2 id="levels">What may Claude do?</h2>
   <div class="levels" role="radiogroup" aria-labelledby="levels">
@@ -39,7 +39,8 @@
     {/each}
   </div>
   <p class="note">
-    These rely on how {app.title} names and labels its own tools, so check the list below. Changes apply at once.
+    These rely on how {app.title} names and labels its own tools, so check the list below. Blocking works at once.
+    Claude Desktop sees a newly allowed tool only after you restart it.
   </p>
   <Notice failure={task.failure} retry={task.retry} />
 </section>
@@ -55,7 +56,9 @@
   />
   <Limit
     title="Run slow calls in the background"
-    note="Helps if Claude Desktop gives up on long work."
+    note={app.rules.jobAfter === null
+      ? "Helps if Claude Desktop gives up on long work."
+      : "Restart Claude Desktop after turning this on."}
     unit="seconds or longer"
     usual={45}
     value={app.rules.jobAfter}

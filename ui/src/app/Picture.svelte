@@ -8,9 +8,10 @@
   let { app }: { app: App } = $props();
 
   const toClaude = $derived.by((): [Status, string] => {
+    if (app.clients.some((client) => client.faulty)) return ["attention", "Needs repair"];
     if (app.usedBy.length > 0) return ["ready", "In use"];
     if (app.clients.some((client) => client.state === "connected")) return ["ready", "Connected"];
-    if (app.clients.some((client) => client.state === "needsRepair")) return ["attention", "Needs repair"];
+    if (app.clients.some((client) => client.failure)) return ["attention", "Needs attention"];
     return ["found", "Not set up"];
   });
 </script>

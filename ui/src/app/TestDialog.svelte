@@ -19,6 +19,7 @@
 
   let steps = $state<Step[]>([]);
   const task = new Task();
+  const warned = $derived(steps.some((step) => step.outcome === "warned"));
 
   onMount(() =>
     task.start(() => {
@@ -42,7 +43,11 @@
     {#if task.busy}<li class="quiet"><Icon name="checking" size={18} />Testing…</li>{/if}
   </ol>
   <Notice failure={task.failure} retry={task.retry} />
-  {#if !task.busy && !task.failure}<p class="success name" role="status">{app.title} works through Footbridge.</p>{/if}
+  {#if !task.busy && !task.failure}
+    <p class={["verdict name", { warned }]} role="status">
+      {app.title} {warned ? "answers, but the warning above needs your attention." : "works through Footbridge."}
+    </p>
+  {/if}
   {#snippet buttons()}<button>Close</button>{/snippet}
 </Dialog>
 
@@ -55,9 +60,12 @@
   li > :global(svg) {
     margin-top: 1px;
   }
-  .success {
+  .verdict {
     padding: 10px 14px;
     border-radius: 10px;
     background: var(--accent-wash);
+  }
+  .warned {
+    background: var(--warn-wash);
   }
 </style>

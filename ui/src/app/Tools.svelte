@@ -37,13 +37,15 @@
 <section class="stack" aria-labelledby="tools">
   <div class="line">
     <h2 id="tools">Tools</h2>
-    <p class="note grow" role="status">{#if tools?.length}{allowed.toLocaleString("en")} of {count(tools.length, "tool")} allowed{/if}</p>
+    <p class="note" role="status">{#if tools?.length}{allowed.toLocaleString("en")} of {count(tools.length, "tool")} allowed{/if}</p>
     {#if app.rules.exceptions > 0}
       <button class="plain" onclick={() => saving.start(() => api.act(app.name, { do: "resetTools" }))}>
-        Undo my {count(app.rules.exceptions, "change")}
+        Undo my {app.rules.exceptions === 1 ? "change" : count(app.rules.exceptions, "change")}
       </button>
     {/if}
-    <input type="search" aria-label="Search tools" placeholder="Search tools" oninput={() => (limit = PAGE)} bind:value={search} />
+    {#if tools?.length}
+      <input type="search" aria-label="Search tools" placeholder="Search tools" oninput={() => (limit = PAGE)} bind:value={search} />
+    {/if}
   </div>
   <Notice failure={reading.failure} retry={reading.retry} />
   <Notice failure={saving.failure} retry={saving.retry} />
@@ -76,7 +78,13 @@
 
 <style>
   input[type="search"] {
-    width: 200px;
+    flex: 0 1 200px;
+  }
+  h2 {
+    flex: none;
+  }
+  [role="status"] {
+    flex: 1 0 auto;
   }
   .row {
     padding-block: 8px;

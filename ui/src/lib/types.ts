@@ -42,7 +42,11 @@ announces: boolean, address: string | null, needsToken: boolean, tokenHint: stri
 
 export type ClientState = "notSetUp" | "connected" | "needsRepair" | "blocked";
 
-export type Client = { title: string, target: Target, scopes: Array<Scope>, state: ClientState, summary: string,
+export type Client = { title: string, target: Target, scopes: Array<Scope>, state: ClientState,
+/**
+ * Whether Footbridge has an entry here that does not work.
+ */
+faulty: boolean, summary: string,
 /**
  * What to do once it is connected.
  */

@@ -33,7 +33,7 @@
       <h2 id="choose">Which app should Claude work with?</h2>
       <ul>
         {#each snapshot.presets as preset (preset.id)}
-          {@render choice(preset, preset.announces ? "Found automatically" : preset.needsToken ? "Needs an access token" : "No token needed")}
+          {@render choice(preset, preset.needsToken ? "Needs an access token" : "Nothing to fill in")}
         {/each}
         {@render choice(null, "Enter its address")}
       </ul>

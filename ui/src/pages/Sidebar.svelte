@@ -7,6 +7,7 @@
   let { apps }: { apps: App[] } = $props();
 
   const current = (is: boolean) => (is ? "page" : undefined);
+  const needsRepair = (app: App) => app.status !== "attention" && app.clients.some((client) => client.faulty);
 
   function open(app: App): void {
     if (app.saved) place.open(app.name);
@@ -20,10 +21,10 @@
     {#each apps as app (app.name)}
       <li>
         <button aria-current={current(app.saved && place.page === "app" && place.app === app.name)} onclick={() => open(app)}>
-          <Icon name={app.status} size={18} />
+          <Icon name={needsRepair(app) ? "attention" : app.status} size={18} />
           <span class="grow">
             <span class="clip">{app.title}</span>
-            <span class="note">{app.label}</span>
+            <span class="note">{needsRepair(app) ? "Needs repair" : app.label}</span>
           </span>
         </button>
       </li>

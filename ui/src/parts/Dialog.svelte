@@ -52,6 +52,11 @@
   dialog::backdrop {
     background: rgb(0 0 0 / 40%);
   }
+  @media (prefers-color-scheme: dark) {
+    dialog::backdrop {
+      background: rgb(0 0 0 / 60%);
+    }
+  }
   form {
     display: flex;
     flex-direction: column;

@@ -15,11 +15,12 @@ export async function sampleApp(computer, ...args) {
   return { url, file, quit: () => (child.kill(), child.ended) };
 }
 
-/** An app with whatever tools a test needs. `token` can be changed while it runs. */
-export async function mockApp(computer, { tools = [{ name: "echo" }], token, secure = false } = {}) {
+/** An app with whatever tools a test needs. `token` can be changed while it runs. With `status`, that is its only answer. */
+export async function mockApp(computer, { tools = [{ name: "echo" }], token, status, secure = false } = {}) {
   const app = { token, sessions: 0 };
 
   async function respond(request, response) {
+    if (status) return response.writeHead(status).end();
     if (app.token && request.headers.authorization !== `Bearer ${app.token}`) return response.writeHead(401).end();
     if (request.method !== "POST") return response.writeHead(405).end();
     const { id, method } = await json(request);

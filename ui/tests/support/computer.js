@@ -23,6 +23,7 @@ export class Computer {
 
   static async start({ dark = false, scale = 1 } = {}) {
     const computer = new Computer(fs.mkdtempSync(path.join(tmpdir(), "footbridge-")));
+    computer.theme = dark ? "dark" : "light";
     Object.assign(computer.env, { GTK_THEME: dark ? "Adwaita:dark" : "Adwaita", GDK_SCALE: String(scale) });
     await computer.#startDesktop(scale).catch(async (error) => {
       await computer.stop();

@@ -31,7 +31,7 @@ function findControl(words, within) {
   const tidy = (text) => text.replace(/\s+/g, " ").trim();
   const name = (control) => tidy(control.getAttribute("aria-label") ?? (control.labels?.[0] ?? control).textContent);
   const root = document.querySelector("dialog[open]") ?? document.querySelector(within);
-  const controls = [...root.querySelectorAll("button, input")].filter((it) => !it.matches(":disabled, [aria-disabled=true]"));
+  const controls = [...root.querySelectorAll("button, input, summary")].filter((it) => !it.matches(":disabled, [aria-disabled=true]"));
   const found = controls.find((it) => name(it) === words) ?? controls.find((it) => name(it).replace(/^. /, "").startsWith(words));
   found?.scrollIntoView({ block: "nearest" });
   return found;
@@ -124,10 +124,10 @@ export class Window {
     await computer.closeWindow(title, "Return");
   }
 
-  /** Fails on any accessibility violation. Saves a picture too, if SCREENSHOTS names a folder. */
+  /** Fails on any accessibility violation. If SCREENSHOTS names a folder, saves a picture under light/ or dark/ there. */
   async inspect(name) {
     await this.run(() => Promise.allSettled(document.getAnimations().filter((it) => it.transitionProperty).map((it) => it.finished)));
-    if (process.env.SCREENSHOTS) await this.screenshot(path.join(process.env.SCREENSHOTS, `${name}.png`));
+    if (process.env.SCREENSHOTS) await this.screenshot(path.join(process.env.SCREENSHOTS, this.computer.theme, `${name}.png`));
     if (await this.run(() => !window.axe)) await this.#post("execute/sync", { script: axe.source, args: [] });
     const violations = await this.run(async () =>
       (await window.axe.run({ preload: false, resultTypes: ["violations"] })).violations.flatMap(({ id, nodes }) =>
