@@ -66,7 +66,7 @@ impl Guards {
             let offered = offered_tools(name, environment);
             allowed.iter().chain(&denied).try_for_each(|tool| check_tool(name, tool, offered.as_deref()))?;
         }
-        saved.allow_tools.retain(|tool| !denied.contains(&tool.as_str()));
+        saved.allow_tools.retain(|tool| !denied.iter().any(|name| name.eq_ignore_ascii_case(tool)));
         saved.deny_tools.retain(|tool| !allowed.contains(&tool.as_str()));
         Ok(())
     }
@@ -79,8 +79,10 @@ fn add_tools<'a>(connection: &str, typed: &'a [String], list: &mut Vec<String>) 
     }
     // Claude Code shows a tool under this prefix, and a rule for the longer name would block nothing.
     let prefix = format!("mcp__{connection}__");
-    let names =
-        typed.iter().filter_map(|typed| value_of(typed)).flat_map(|names| names.split(',')).filter_map(value_of);
+    let names = typed
+        .iter()
+        .flat_map(|names| names.split(','))
+        .filter_map(|name| value_of(name.trim().trim_matches(['"', '\''])));
     let tools: Vec<&str> = names.map(|tool| tool.strip_prefix(&prefix).unwrap_or(tool)).collect();
     for tool in &tools {
         if !list.iter().any(|listed| listed == tool) {

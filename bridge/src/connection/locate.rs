@@ -30,7 +30,7 @@ impl Connection {
         let path = match finder {
             Finder::Address(typed) => {
                 return Ok(Location {
-                    url: parse_address(typed, self.preset)?,
+                    url: self.url.clone().map_or_else(|| parse_address(typed, self.preset), Ok)?,
                     token: self.token(None)?,
                     published: None,
                 });

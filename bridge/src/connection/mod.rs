@@ -11,6 +11,7 @@ pub mod token;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use url::Url;
 
 pub use self::locate::Location;
 use self::preset::Preset;
@@ -62,6 +63,8 @@ pub struct Connection {
     pub saved: ConnectionSettings,
     /// `None` if nothing says where the app is.
     pub finder: Option<(Finder, Source)>,
+    /// The finder's address, parsed once rather than for every request.
+    url: Option<Url>,
     token_variable: Option<(String, Result<Token, Problem>)>,
 }
 
@@ -111,7 +114,11 @@ impl Connection {
             return Err(Problem::unknown_connection(name));
         }
         let token_variable = variable("TOKEN").map(|(value, name)| (name, Token::parse(value)));
-        Ok(Self { name: name.map(str::to_owned), preset, saved, finder, token_variable })
+        let url = match &finder {
+            Some((Finder::Address(typed), _)) => address::parse_address(typed, preset).ok(),
+            _ => None,
+        };
+        Ok(Self { name: name.map(str::to_owned), preset, saved, finder, url, token_variable })
     }
 
     /// A saved connection or a preset, without flags.
@@ -124,7 +131,7 @@ impl Connection {
         let name = name.filter(|name| name::check_name(name).is_ok());
         let preset = name.and_then(preset::named).unwrap_or(&preset::GENERIC);
         let saved = ConnectionSettings::default();
-        Self { name: name.map(str::to_owned), preset, saved, finder: None, token_variable: None }
+        Self { name: name.map(str::to_owned), preset, saved, finder: None, url: None, token_variable: None }
     }
 
     pub fn name(&self) -> Option<&str> {

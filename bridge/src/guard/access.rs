@@ -172,18 +172,18 @@ impl Policy {
         } else if self.preset.code_tools.iter().any(|name| is_tool(name)) {
             Some(Decision::RunsAnyCode)
         } else {
-            (deletes(tool) == Deletes::Yes).then_some(Decision::NamedLikeDeleting)
+            (self.access == Access::NoDeletes && deletes(tool) == Deletes::Yes).then_some(Decision::NamedLikeDeleting)
         }
     }
 
     fn by_labels(&self, tool: &str, labels: &Labels) -> Decision {
         let is_known_to_read = self.preset.reading_prefixes.iter().any(|prefix| tool.starts_with(prefix));
-        // The specification gives `destructiveHint` a meaning only for tools that are not read-only.
-        if labels.read_only_hint == Some(true) {
+        let is_marked_destructive = labels.destructive_hint == Some(true);
+        if labels.read_only_hint == Some(true) && (self.access == Access::ReadOnly || !is_marked_destructive) {
             Decision::OnlyReads
-        } else if labels.destructive_hint == Some(true) {
+        } else if is_marked_destructive {
             Decision::MarkedDestructive
-        } else if deletes(tool) == Deletes::Probably {
+        } else if deletes(tool) != Deletes::No {
             Decision::NamedLikeDeleting
         } else if is_known_to_read && labels.read_only_hint.is_none() {
             Decision::OnlyReads
@@ -210,7 +210,8 @@ mod tests {
     use super::*;
 
     const PLAIN: Option<&[u8]> = Some(b"{}");
-    const READS: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":true,"destructiveHint":true}}"#);
+    const READS: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":true}}"#);
+    const BOTH: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":true,"destructiveHint":true}}"#);
     const WRITES: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":false}}"#);
     const DESTROYS: Option<&[u8]> = Some(br#"{"annotations":{"destructiveHint":true}}"#);
 
@@ -230,7 +231,9 @@ mod tests {
             ("move", PLAIN, MayChangeThings, NoSignOfDeleting),
             ("get_rid", DESTROYS, MarkedDestructive, MarkedDestructive),
             ("drop_table", PLAIN, NamedLikeDeleting, NamedLikeDeleting),
-            ("find_and_delete", READS, NamedLikeDeleting, NamedLikeDeleting),
+            ("find_and_delete", PLAIN, NamedLikeDeleting, NamedLikeDeleting),
+            ("preview_delete", READS, OnlyReads, NamedLikeDeleting),
+            ("muddled", BOTH, OnlyReads, MarkedDestructive),
             ("run_script", None, RunsAnyCode, RunsAnyCode),
             ("get_devices", None, DefinitionUnknown, DefinitionUnknown),
             ("move", Some(br#"{"annotations":{"destructiveHint":"yes"}}"#), DefinitionUnknown, DefinitionUnknown),
@@ -250,7 +253,7 @@ mod tests {
         connection.saved.deny_tools = vec!["get_keys".into(), "both".into()];
         let rules = Rules::of(&connection);
         assert_eq!(rules.decide("delete_draft", None), SwitchedOn);
-        assert_eq!(rules.decide("Delete_draft", None), NamedLikeDeleting);
+        assert_eq!(rules.decide("Delete_draft", PLAIN), NamedLikeDeleting);
         assert_eq!(["get_keys", " GET_keys", "both"].map(|tool| rules.decide(tool, READS)), [SwitchedOff; 3]);
         assert!(!rules.needs_definition("get_keys") && rules.needs_definition("get_devices"));
     }

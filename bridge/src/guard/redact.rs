@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use super::words::names_a_secret;
 use crate::connection::token::Token;
@@ -18,10 +19,15 @@ const TELLTALE_BYTES: usize = 8;
 pub fn summarize(json: &[u8], token: Option<&Token>) -> String {
     // The quote closes a text that was cut; after whole arguments it is never read.
     let json = format!("{}\"", String::from_utf8_lossy(json));
-    let mut summary = Summary { line: String::new(), token, names_secret: false };
-    if (&mut summary).deserialize(&mut serde_json::Deserializer::from_str(&json)).is_err() {
-        summary.line.push('…');
-    }
+    let read = |names_secret| {
+        let mut summary = Summary { line: String::new(), token, names_secret, follows_secrets_name: false };
+        if (&mut summary).deserialize(&mut serde_json::Deserializer::from_str(&json)).is_err() {
+            summary.line.push('…');
+        }
+        summary
+    };
+    // A value may stand before the name that shows it to be a secret.
+    let summary = Some(read(false)).filter(|first| !first.names_secret).unwrap_or_else(|| read(true));
     let line = summary.line.strip_prefix('{').map_or(&*summary.line, |rest| rest.strip_suffix('}').unwrap_or(rest));
     excerpt(line, MOST_SUMMARY_CHARACTERS)
 }
@@ -50,7 +56,7 @@ fn hide(mut text: &str, secret: &str) -> String {
 fn start_of_secret(text: &str) -> Option<usize> {
     text.match_indices([':', '=', ' ']).find_map(|(at, sign)| {
         let (before, after) = (&text[..at], &text[at + 1..]);
-        let label = before.trim_end_matches(['"', '\'', '\\', ' ']);
+        let label = before.trim_end_matches(['"', '\'', '\\', ' ', ']']);
         let name = label.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').next()?;
         let is_secret = match sign {
             " " => name.eq_ignore_ascii_case("bearer") || (name.starts_with("--") && names_a_secret(name)),
@@ -60,12 +66,19 @@ fn start_of_secret(text: &str) -> Option<usize> {
     })
 }
 
+/// A label such as "Wifi password", as opposed to a sentence that mentions one.
+fn is_secrets_name(text: &str) -> bool {
+    text.split(' ').count() <= 3 && names_a_secret(text)
+}
+
 /// Writes values as they are parsed, so that what came before a cut is kept.
 struct Summary<'a> {
     line: String,
     token: Option<&'a Token>,
-    /// The last text was a secret's name, as in `{"name": "api_key", "value": …}`.
+    /// Some text is a secret's name, as in `{"name": "api_key", "value": …}`.
     names_secret: bool,
+    /// The text just read is one, as in `["--password", …]`.
+    follows_secrets_name: bool,
 }
 
 impl Summary<'_> {
@@ -123,7 +136,8 @@ impl<'de> Visitor<'de> for &mut Summary<'_> {
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
         // Searched further than is shown, for the `@` that ends a long password in an address.
         let text = without_token(text, self.token, 4 * MOST_VALUE_CHARACTERS);
-        self.names_secret |= !text.contains(' ') && names_a_secret(&text);
+        self.follows_secrets_name = is_secrets_name(&text);
+        self.names_secret |= self.follows_secrets_name;
         let shown = start_of_secret(&text).map_or_else(|| text.clone(), |start| format!("{}{HIDDEN}", &text[..start]));
         self.line.extend(["\"", &excerpt(&shown, MOST_VALUE_CHARACTERS), "\""]);
         Ok(())
@@ -131,8 +145,13 @@ impl<'de> Visitor<'de> for &mut Summary<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         self.line.push('[');
+        self.follows_secrets_name = false;
         while items.next_element_seed(&mut *self)?.is_some() {
             self.line += ", ";
+            if self.follows_secrets_name && items.next_element::<IgnoredAny>()?.is_some() {
+                self.line.extend([HIDDEN, ", "]);
+            }
+            self.follows_secrets_name = false;
         }
         self.close(']');
         Ok(())
@@ -144,15 +163,17 @@ impl<'de> Visitor<'de> for &mut Summary<'_> {
             self.check_room()?;
             self.write(&name)?;
             self.line += ": ";
-            if names_a_secret(&name) || (self.names_secret && name.eq_ignore_ascii_case("value")) {
+            if names_a_secret(&name) || (self.names_secret && name.to_ascii_lowercase().ends_with("value")) {
                 self.line += HIDDEN;
-                fields.next_value::<IgnoredAny>()?;
+                // In `{"key": "DB_PASSWORD", "value": …}` the hidden text is itself a name.
+                let hidden = fields.next_value::<&RawValue>()?;
+                self.names_secret |= name.eq_ignore_ascii_case("key") && is_secrets_name(hidden.get());
             } else {
                 fields.next_value_seed(&mut *self)?;
             }
             self.line += ", ";
         }
-        self.names_secret = false;
+        self.follows_secrets_name = false;
         self.close('}');
         Ok(())
     }
@@ -186,6 +207,14 @@ mod tests {
             (r#"{"k9+Zq/7w-41b07c55e2":"is \u006b9+Zq\/7w-41b07c55e2!"}"#, r#"[redacted]: "is [redacted]!""#),
             (r#"{"url":"/?t=k9%2BZq%2F7w-41b07c55e2"}"#, r#"url: "/?t=[redacted]""#),
             (r#"{"name":"wifi_password","value":"x"}"#, r#"name: "wifi_password", value: [redacted]"#),
+            (r#"{"key":"DB_PASSWORD","value":"x"}"#, "key: [redacted], value: [redacted]"),
+            (
+                r#"{"new_value":"x","o":{},"name":"Wifi Password"}"#,
+                r#"new_value: [redacted], o: {}, name: "Wifi Password""#,
+            ),
+            (r#"{"name":"Hall","value":1}"#, r#"name: "Hall", value: 1"#),
+            (r#"{"args":["--password","x","-v"]}"#, r#"args: ["--password", [redacted], "-v"]"#),
+            (r#"{"code":"env['API_KEY'] = 'x'"}"#, r#"code: "env['API_KEY'] =[redacted]""#),
             (r#"{"body":"{\"pin\": 1234}"}"#, r#"body: "{"pin":[redacted]""#),
             (r#"{"url":"https://ada:x@host/"}"#, r#"url: "https://ada:[redacted]""#),
             (r#"{"run":"login --password x"}"#, r#"run: "login --password [redacted]""#),

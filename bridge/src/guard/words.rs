@@ -19,6 +19,9 @@ const MAY_DELETE: [&str; 17] = [
 const THINGS: [&str; 12] =
     ["all", "cache", "data", "database", "db", "file", "history", "index", "item", "key", "log", "table"];
 const READS: [&str; 11] = ["count", "describe", "find", "get", "has", "is", "list", "query", "read", "search", "show"];
+/// Those words for reading that never name a thing.
+const ONLY_VERBS: [&str; 6] = ["describe", "find", "get", "has", "is", "show"];
+const NAMES_A_THING: [&str; 3] = ["deletion", "removal", "trash"];
 const JOINS: [&str; 3] = ["and", "or", "then"];
 
 const SECRET_ANYWHERE: [&str; 11] = [
@@ -36,6 +39,7 @@ const SECRET_ANYWHERE: [&str; 11] = [
 ];
 const SECRET_WORDS: [&str; 13] =
     ["auth", "bearer", "creds", "cvv", "jwt", "keys", "otp", "pass", "pin", "pincode", "psk", "pw", "pwd"];
+const SECRET_OWNERS: [&str; 9] = ["admin", "db", "door", "login", "new", "old", "root", "user", "wifi"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deletes {
@@ -54,18 +58,32 @@ pub fn deletes(tool: &str) -> Deletes {
     if odd_case || words.iter().any(|word| is_deleting(word)) {
         return Deletes::Yes;
     }
-    let Some(suspect) = words.iter().position(|word| may_be_deleting(word)) else { return Deletes::No };
+    let is_gesture = |word: &str| word == "drop" && words.contains(&"drag");
+    let Some(suspect) = words.iter().position(|word| may_be_deleting(word) && !is_gesture(word)) else {
+        return Deletes::No;
+    };
     // "list_trash" looks at a thing; "find_and_trash" does two.
     let only_looks =
         words[..suspect].iter().any(|word| READS.contains(word)) && !words.iter().any(|word| JOINS.contains(word));
-    if only_looks { Deletes::No } else { Deletes::Probably }
+    // In "shopping_list_clear" the list is a thing, and the last word is what is done to it.
+    let ends_in_a_verb = suspect + 1 == words.len()
+        && !NAMES_A_THING.contains(&words[suspect])
+        && !PAST_TENSES.contains(&words[suspect]);
+    let is_done_to_it = ends_in_a_verb && !ONLY_VERBS.contains(&words[0]);
+    if only_looks && !is_done_to_it { Deletes::No } else { Deletes::Probably }
 }
 
 pub fn names_a_secret(field: &str) -> bool {
     let snake = field.to_snake_case();
     let joined = snake.replace('_', "");
     SECRET_ANYWHERE.iter().any(|secret| joined.contains(secret))
-        || snake.split(is_separator).any(|word| word.ends_with("key") || SECRET_WORDS.contains(&word))
+        || snake.split(is_separator).any(|word| is_run_together_secret(word) || SECRET_WORDS.contains(&word))
+}
+
+/// Such as "sshkey" or "adminpass", but not "bypass" or "spin".
+fn is_run_together_secret(word: &str) -> bool {
+    let owner = ["pass", "pin"].iter().find_map(|secret| word.strip_suffix(secret));
+    word.ends_with("key") || word.ends_with("pwd") || owner.is_some_and(|owner| SECRET_OWNERS.contains(&owner))
 }
 
 fn is_separator(c: char) -> bool {
@@ -100,6 +118,7 @@ mod tests {
              HTTPDelete delete2 get_and_delete removeuser erasedisk wipe purge_cache uninstallPlugin undelete_or_remove",
         );
         check(Deletes::Probably, "rm fs.del dropTable droptable clearlogs empty_trash find_and_trash mark_deleted");
+        check(Deletes::Probably, "shopping_list_clear query_cache_clear search_index_drop todo_list_reset");
     }
 
     #[test]
@@ -107,16 +126,28 @@ mod tests {
         check(
             Deletes::No,
             "move model delay deliver remote_control swipe swiped wiper_on eraser_size cameraselect dropdown backdrop \
-             nuclear clearance preset alarm format undelete list_deleted getRemovedItems mail.list_trash get_drop_rate",
+             nuclear clearance preset alarm format undelete list_deleted getRemovedItems mail.list_trash get_drop_rate \
+             get_last_reset browser_drag_and_drop",
         );
     }
 
     #[test]
     fn fields_named_like_passwords_or_keys_are_secret() {
-        for field in ["password", "newPassword", "X-Api-Key", "APIKEY", "sshkey", "key", "pass_word", "door_pin2"] {
+        for field in [
+            "password",
+            "newPassword",
+            "X-Api-Key",
+            "APIKEY",
+            "sshkey",
+            "key",
+            "pass_word",
+            "door_pin2",
+            "adminpass",
+            "userpwd",
+        ] {
             assert!(names_a_secret(field), "{field}");
         }
-        for field in ["author", "keyword", "passenger", "spin", "room", "keyboard"] {
+        for field in ["author", "keyword", "passenger", "spin", "room", "keyboard", "bypass"] {
             assert!(!names_a_secret(field), "{field}");
         }
     }

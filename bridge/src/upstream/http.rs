@@ -104,7 +104,8 @@ impl Http {
     }
 
     pub fn within_origin(&self, mut url: Url) -> Result<Url, Failure> {
-        if url.origin() != self.target.url.origin() {
+        let own = &self.target.url;
+        if (url.scheme(), url.host(), url.port()) != (own.scheme(), own.host(), own.port()) {
             return Err(Failure::Final(Problem::redirected(&self.app, &self.scrubbed(&masked(&url)))));
         }
         if !url.username().is_empty() || url.password().is_some() {
