@@ -124,3 +124,23 @@ fn split_element(der: &[u8]) -> Option<(&[u8], &[u8])> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sequence(parts: &[&[u8]]) -> Vec<u8> {
+        let contents = parts.concat();
+        [&[0x30, 0x82], &(contents.len() as u16).to_be_bytes()[..], &contents].concat()
+    }
+
+    #[test]
+    fn only_a_whole_version_1_certificate_gives_up_its_key() {
+        let (serial, other, key) = ([0x02, 1, 7], [0x30, 0], sequence(&[&[9; 300]]));
+        let fields = [&serial[..], &other, &other, &other, &other, &key].concat();
+        let version_1 = sequence(&[&sequence(&[&fields]), &other]);
+        assert_eq!(public_key_of(&version_1), Some(&key[..]));
+        assert_eq!(public_key_of(&sequence(&[&sequence(&[&[0xa0, 3, 0x02, 1, 2], &fields])])), None);
+        assert!((0..version_1.len()).all(|cut| public_key_of(&version_1[..cut]).is_none()));
+    }
+}
