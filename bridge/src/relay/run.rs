@@ -67,6 +67,10 @@ async fn read_messages(relay: &'static Relay, mut input: impl AsyncRead + Unpin)
             rest = &rest[end + 1..];
         }
         line.push(rest);
+        // The requests just read go out before the next read finds that there is nothing more.
+        if chunk.ends_with(b"\n") {
+            tokio::task::yield_now().await;
+        }
         chunk.clear();
     }
     take(&mut line);

@@ -8,14 +8,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, LOCATION};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, USER_AGENT};
 use reqwest::{Method, Request, Response};
 use url::Url;
 
+use super::loopback::Loopback;
 use super::tls::Verifier;
 use super::{Failure, Refusal, Target};
 use crate::connection::Connection;
-use crate::connection::address::{is_local, masked};
+use crate::connection::address::{is_local, is_loopback, masked};
 use crate::connection::locate::localhost;
 use crate::problem::{Problem, ProblemKind};
 use crate::system::environment::Platform;
@@ -29,37 +30,33 @@ const MOST_REDIRECTS: usize = 5;
 pub struct Http {
     pub app: Rc<Connection>,
     pub target: Target,
-    client: reqwest::Client,
+    client: Client,
     verifier: Arc<Verifier>,
     authorization: Option<HeaderValue>,
 }
 
+#[derive(Clone)]
+enum Client {
+    Loopback(Box<Loopback>),
+    Anywhere(reqwest::Client),
+}
+
 impl Http {
     pub fn new(app: Rc<Connection>, target: Target) -> Result<Self, Problem> {
-        let failed = |error: &dyn Error| Problem::secure_connection_failed(&app, &masked(&target.url), error);
-        let verifier = Verifier::new(target.trusted_certificate.clone());
-        let mut builder = reqwest::Client::builder()
-            .tls_backend_preconfigured(verifier.client_config().map_err(|error| failed(&error))?)
-            .user_agent(concat!("footbridge/", env!("CARGO_PKG_VERSION")))
-            .http1_only()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .resolve_to_addrs("localhost", &localhost(0))
-            .connect_timeout(CONNECT_PATIENCE)
-            .pool_idle_timeout(IDLE_CONNECTION_LIFE);
-        // A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.
-        if is_local(&target.url) || (target.token.is_some() && target.url.scheme() == "http") {
-            builder = builder.no_proxy();
-        }
-        let client = builder.build().map_err(|error| failed(&error.without_url()))?;
-        let authorization = match &target.token {
-            Some(token) => HeaderValue::from_str(&token.authorization()).ok(),
+        let (url, verifier) = (&target.url, Verifier::new(target.trusted_certificate.clone()));
+        let client = if url.scheme() == "http" && is_loopback(url) && !has_credentials(url) {
+            Client::Loopback(Box::new(Loopback::new(CONNECT_PATIENCE, IDLE_CONNECTION_LIFE)))
+        } else {
+            let failed = |error| Problem::secure_connection_failed(&app, &masked(url), error);
+            Client::Anywhere(client_for(&target, &verifier).map_err(failed)?)
+        };
+        let authorization = match (&target.token, &client) {
+            (Some(token), _) => HeaderValue::from_str(&token.authorization()).ok(),
             // reqwest turns a name and password in the address into the header.
-            None => client
-                .get(target.url.clone())
-                .build()
-                .ok()
-                .and_then(|mut request| request.headers_mut().remove(AUTHORIZATION)),
+            (None, Client::Anywhere(client)) => {
+                client.get(url.clone()).build().ok().and_then(|mut request| request.headers_mut().remove(AUTHORIZATION))
+            }
+            (None, Client::Loopback(_)) => None,
         };
         let authorization = authorization.map(|mut value| {
             value.set_sensitive(true);
@@ -79,13 +76,14 @@ impl Http {
         body: Option<Bytes>,
         is_repeatable: bool,
     ) -> Result<Response, Failure> {
+        headers.insert(USER_AGENT, HeaderValue::from_static(concat!("footbridge/", env!("CARGO_PKG_VERSION"))));
         headers.extend(self.authorization.clone().map(|value| (AUTHORIZATION, value)));
         let (mut url, mut tried) = (self.within_origin(url)?, Vec::new());
         loop {
             let mut request = Request::new(method.clone(), url);
             *request.headers_mut() = headers.clone();
             *request.body_mut() = body.clone().map(Into::into);
-            let response = self.client.execute(request).await.map_err(|error| self.failure_of(&error))?;
+            let response = self.execute(request).await?;
             let status = response.status().as_u16();
             let location = response.headers().get(LOCATION).filter(|_| matches!(status, 301 | 302 | 307 | 308));
             let Some(next) = location.and_then(|location| response.url().join(location.to_str().ok()?).ok()) else {
@@ -108,7 +106,7 @@ impl Http {
         if (url.scheme(), url.host(), url.port()) != (own.scheme(), own.host(), own.port()) {
             return Err(Failure::Final(Problem::redirected(&self.app, &self.scrubbed(&masked(&url)))));
         }
-        if !url.username().is_empty() || url.password().is_some() {
+        if has_credentials(&url) {
             let _ = (url.set_username(""), url.set_password(None));
         }
         Ok(url)
@@ -161,12 +159,24 @@ impl Http {
         self.verifier.rejected()
     }
 
-    fn failure_of(&self, error: &reqwest::Error) -> Failure {
-        if !error.is_connect() {
-            return Failure::CutOff;
+    /// Only a failure to connect proves that nothing was sent.
+    async fn execute(&self, request: Request) -> Result<Response, Failure> {
+        match &self.client {
+            Client::Loopback(client) => match client.execute(request).await {
+                Some(Ok(response)) => Ok(response),
+                Some(Err(error)) if error.is_connect() => Err(self.not_connected(&error, false)),
+                Some(Err(_)) => Err(Failure::CutOff),
+                None => Err(Failure::Final(Problem::bad_address("HTTP cannot carry it"))),
+            },
+            Client::Anywhere(client) => client.execute(request).await.map_err(|error| {
+                if error.is_connect() { self.not_connected(&error, error.is_timeout()) } else { Failure::CutOff }
+            }),
         }
+    }
+
+    fn not_connected(&self, error: &(dyn Error + 'static), timed_out: bool) -> Failure {
         let (app, url) = (&self.app, &self.target.url);
-        let mut kind = if error.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
+        let mut kind = if timed_out { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
         for cause in causes(error) {
             if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
                 return Failure::NotSent(match (self.verifier.rejected(), &self.target.trusted_certificate) {
@@ -184,6 +194,24 @@ impl Http {
             _ => app.not_reached(url, kind, Platform::CURRENT),
         })
     }
+}
+
+fn client_for(target: &Target, verifier: &Arc<Verifier>) -> Result<reqwest::Client, Box<dyn Error>> {
+    let builder = reqwest::Client::builder()
+        .tls_backend_preconfigured(verifier.client_config()?)
+        .http1_only()
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .resolve_to_addrs("localhost", &localhost(0))
+        .connect_timeout(CONNECT_PATIENCE)
+        .pool_idle_timeout(IDLE_CONNECTION_LIFE);
+    // A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.
+    let is_direct = is_local(&target.url) || (target.token.is_some() && target.url.scheme() == "http");
+    Ok(if is_direct { builder.no_proxy() } else { builder }.build().map_err(reqwest::Error::without_url)?)
+}
+
+fn has_credentials(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
 }
 
 /// The chain of causes, including those that `io::Error` wraps but leaves out of `source`.

@@ -5,6 +5,7 @@ mod event_stream;
 mod failure;
 mod handshake;
 mod http;
+mod loopback;
 mod old_transport;
 mod session;
 mod tls;
