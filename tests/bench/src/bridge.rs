@@ -27,6 +27,13 @@ pub struct Bridge {
 impl Bridge {
     /// Starts it with default settings in an empty home folder, and goes as far as the first tool list.
     pub fn start(command: &[String]) -> io::Result<Self> {
+        let mut bridge = Self::greeted(command)?;
+        bridge.ask("tools/list", "{}", 1, 0)?;
+        Ok(bridge)
+    }
+
+    /// Goes only as far as the handshake, which needs no app.
+    pub fn greeted(command: &[String]) -> io::Result<Self> {
         let home = tempfile::tempdir()?;
         let mut child = Command::new(&command[0])
             .args(&command[1..])
@@ -47,7 +54,6 @@ impl Bridge {
         let mut bridge = Self { input, output, line: Vec::new(), last_id: 0, pid, stop, watchdog, _home: home };
         bridge.ask("initialize", HELLO, 1, 0)?;
         bridge.input.write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
-        bridge.ask("tools/list", "{}", 1, 0)?;
         Ok(bridge)
     }
 

@@ -99,7 +99,7 @@ fn idleness(connected: &[String], footbridge: &str) -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     let unpublished = folder.path().join("server.json");
     let waiting = words(&[footbridge, "serve", "--discovery-file", &unpublished.to_string_lossy()]);
-    let mut bridges = [Bridge::start(connected)?, Bridge::start(&waiting)?];
+    let mut bridges = [Bridge::start(connected)?, Bridge::greeted(&waiting)?];
     bridges[0].call(1, 16, "")?;
     // Threads that served the start are let go within this time, and their share would vanish from the sum.
     thread::sleep(Duration::from_secs(12));
