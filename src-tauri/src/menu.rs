@@ -2,7 +2,7 @@
 
 use crate::view::{App, Snapshot, Status};
 
-const LONGEST_TITLE: usize = 40;
+const MAX_TITLE: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tray {
@@ -103,7 +103,7 @@ fn connect_item(apps: &[App]) -> Item {
 
 /// In a menu, a lone `&` marks a shortcut key and a tab starts one.
 fn title(app: &App) -> String {
-    let mut title: String = app.title.chars().take(LONGEST_TITLE).collect();
+    let mut title: String = app.title.chars().take(MAX_TITLE).collect();
     if title.len() < app.title.len() {
         title.push('…');
     }

@@ -163,7 +163,7 @@ fn a_restarted_app_is_judged_by_its_new_labels() {
 }
 
 #[test]
-fn remembered_tools_are_filtered_too() {
+fn cached_tools_are_filtered_too() {
     in_both_eras(&[], |home, app, client| {
         client.tool_names();
         client.finish();

@@ -39,7 +39,7 @@ async fn connect(home: &Home, flags: [&str; 2], lifecycle: ClientLifecycleMode) 
 }
 
 async fn in_time<T>(work: impl Future<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, work).await.expect("the bridge answers")
+    tokio::time::timeout(TIMEOUT, work).await.expect("the bridge answers")
 }
 
 /// Gives the reply in the shape that the harness reads.

@@ -11,9 +11,9 @@ use fastrand::Rng;
 use footbridge_tests::*;
 
 const BRIDGES: usize = 8;
-const MOST_AT_ONCE: usize = 8;
+const MAX_CONCURRENT: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
-const MOST_GROWTH_KIB: usize = 2048;
+const MAX_GROWTH_KIB: usize = 2048;
 /// The three ways in which real servers say that they do not know a session.
 const LOST_SESSIONS: [(u16, i64, &str); 3] = [
     (404, -32600, "Session not found"),
@@ -96,7 +96,7 @@ fn soak(calls: usize, faults: usize, seed: u64) {
     for Report { warm, last, .. } in &reports {
         let (memory, files) = ([warm.memory_kib, last.memory_kib], [warm.open_files, last.open_files]);
         println!("after a quarter and at the end: {memory:?} KiB, {files:?} open files");
-        assert!(memory[1] <= memory[0] + MOST_GROWTH_KIB && files[1] <= files[0] + 2 * MOST_AT_ONCE);
+        assert!(memory[1] <= memory[0] + MAX_GROWTH_KIB && files[1] <= files[0] + 2 * MAX_CONCURRENT);
     }
     assert_eq!(counts.values().sum::<usize>(), calls);
     let is_truthful =
@@ -165,7 +165,7 @@ impl Soak {
                 2 * self.calls_begun.load(SeqCst) / self.calls_between_faults() < 2 * self.faults_done.load(SeqCst) + 3
             };
             spin_until("the fault is over", || is_in_step() || self.faults_done.load(SeqCst) == self.faults);
-            let count = random.usize(1..=MOST_AT_ONCE);
+            let count = random.usize(1..=MAX_CONCURRENT);
             let first = self.calls_begun.fetch_add(count, SeqCst);
             let numbers = first..calls.min(first + count);
             let ids: Vec<u64> = numbers.clone().map(|n| client.begin_call("count", json!({"number": n}))).collect();
@@ -200,7 +200,7 @@ fn new_token(random: &mut Rng) -> &'static str {
 
 /// Looks more often than `eventually`, whose pause is long enough for hundreds of calls.
 fn spin_until(what: &str, holds: impl Fn() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(1));

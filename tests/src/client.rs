@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::{LEGACY, MODERN, PATIENCE, Process, meta_key, text_of};
+use crate::{LEGACY, MODERN, Process, TIMEOUT, meta_key, text_of};
 
 /// Whatever else a test checks, it fails if the bridge prints anything but JSON-RPC or answers a request twice.
 pub struct Client {
@@ -18,7 +18,7 @@ pub struct Client {
     /// What the client declares. Change it before the handshake.
     pub capabilities: Value,
     /// How long it waits for a message.
-    pub patience: Duration,
+    pub timeout: Duration,
     stdin: Option<ChildStdin>,
     stdout: Receiver<Vec<u8>>,
     stderr: NamedTempFile,
@@ -41,7 +41,7 @@ impl Client {
             stdin: process.0.stdin.take(),
             process,
             capabilities: json!({"elicitation": {}, "sampling": {}, "roots": {}}),
-            patience: PATIENCE,
+            timeout: TIMEOUT,
             stdout,
             stderr,
             lines: Vec::new(),
@@ -191,7 +191,7 @@ impl Client {
     /// Waits for the first unread message that matches.
     #[track_caller]
     pub fn take(&mut self, what: &str, matches: impl Fn(&Value) -> bool) -> Value {
-        let deadline = Instant::now() + self.patience;
+        let deadline = Instant::now() + self.timeout;
         loop {
             if let Some(index) = self.unread.iter().position(&matches) {
                 return self.unread.remove(index);
@@ -235,7 +235,7 @@ impl Client {
     #[track_caller]
     pub fn read_to_end(&mut self) -> Vec<Value> {
         loop {
-            match self.stdout.recv_timeout(self.patience) {
+            match self.stdout.recv_timeout(self.timeout) {
                 Ok(line) => self.record(line),
                 Err(RecvTimeoutError::Disconnected) => return self.drain(),
                 Err(RecvTimeoutError::Timeout) => panic!("the bridge is still running"),

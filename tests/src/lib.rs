@@ -20,7 +20,7 @@ pub use mock::{Certificate, Era, Exchange, INSTRUCTIONS, MockApp, Options, Reque
 pub use process::{Process, finished_pid};
 pub use reply::{assert_mentions, failure_of, text_of};
 pub use serde_json::{Value, json};
-pub use wait::{Gate, PATIENCE, eventually, wait_for};
+pub use wait::{Gate, TIMEOUT, eventually, wait_for};
 
 /// The protocol version with no handshake and no session.
 pub const MODERN: &str = "2026-07-28";

@@ -4,11 +4,11 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 /// How long anything may take before a test gives up. Generous, since machines are often overloaded.
-pub const PATIENCE: Duration = Duration::from_secs(40);
+pub const TIMEOUT: Duration = Duration::from_secs(40);
 
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = look() {
             return found;
@@ -33,8 +33,8 @@ impl Gate {
         self.0.1.notify_all();
     }
 
-    /// Outlasts [`PATIENCE`], so that a test never passes because a gate gave way.
+    /// Outlasts [`TIMEOUT`], so that a test never passes because a gate gave way.
     pub fn wait(&self) {
-        drop(self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE * 4, |open| !*open));
+        drop(self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), TIMEOUT * 4, |open| !*open));
     }
 }

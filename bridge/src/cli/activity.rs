@@ -1,7 +1,7 @@
 use std::time::{Duration, SystemTime};
 
 use super::{Context, Outcome, print_json, say, warn};
-use crate::store::activity::{self, Entry};
+use crate::activity::{self, Entry};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,8 +1,8 @@
 use super::changes::Changes;
 use super::{Context, Outcome};
+use crate::connection::settings::{ConnectionSettings, Settings};
 use crate::connection::{Connection, preset};
 use crate::problem::Problem;
-use crate::store::settings::{ConnectionSettings, Settings};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,6 +1,6 @@
 use super::install::this_program;
 use super::{Context, Outcome, print_json, say};
-use crate::bundle::write_bundle;
+use crate::clients::bundle::write_bundle;
 
 #[derive(clap::Args)]
 pub struct Args {

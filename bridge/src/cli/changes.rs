@@ -2,9 +2,9 @@
 
 use super::guards::Guards;
 use crate::connection::address::parse_address;
+use crate::connection::settings::ConnectionSettings;
 use crate::connection::{find_preset, preset};
 use crate::problem::Problem;
-use crate::store::settings::ConnectionSettings;
 use crate::system::environment::{Environment, filled_in};
 use crate::system::text::{excerpt, unquoted};
 

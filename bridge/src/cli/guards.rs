@@ -4,12 +4,12 @@ use clap::ValueEnum;
 
 use super::warn;
 use crate::connection::Connection;
+use crate::connection::cache::Cache;
+use crate::connection::settings::{Access, ConnectionSettings, Settings};
 use crate::problem::{Problem, ProblemKind};
 use crate::protocol::lists::List;
-use crate::store::paths::Home;
-use crate::store::remembered::Remembered;
-use crate::store::settings::{Access, ConnectionSettings, Settings};
 use crate::system::environment::{Environment, filled_in};
+use crate::system::paths::Home;
 use crate::system::text::{excerpt, unquoted};
 
 #[derive(clap::Args)]
@@ -96,7 +96,7 @@ fn add_tools<'a>(connection: &str, typed: &'a [String], list: &mut Vec<String>) 
 fn offered_tools(name: &str, environment: &Environment) -> Option<Vec<String>> {
     let home = Home::of(environment);
     let connection = Connection::named(name, &Settings::load(&home).ok()?, environment).ok()?;
-    let tools = Remembered::of(&home, &connection).list(List::Tools)?;
+    let tools = Cache::of(&home, &connection).list(List::Tools)?;
     Some(tools.iter().filter_map(|tool| tool.member("name")?.parse()).collect())
 }
 

@@ -11,7 +11,7 @@ use crate::problem::{Problem, ProblemKind};
 /// Where Claude Code says that it will send the headers.
 const DESTINATION_VARIABLE: &str = "CLAUDE_CODE_MCP_SERVER_URL";
 /// Claude Code waits 10 seconds.
-const KEYCHAIN_PATIENCE: Duration = Duration::from_secs(8);
+const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +36,7 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
             format!("If the app has moved, click Repair in Footbridge, or run `footbridge doctor {name}`."),
         ));
     }
-    let token = token_from(&location.token, KEYCHAIN_PATIENCE)?;
+    let token = token_from(&location.token, KEYCHAIN_TIMEOUT)?;
     print_json(&token.map_or_else(|| json!({}), |token| json!({ "Authorization": token.authorization() })));
     Ok(0)
 }

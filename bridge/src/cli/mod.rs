@@ -23,10 +23,10 @@ use clap::{Parser, Subcommand};
 use serde::Serialize;
 
 use crate::connection::Connection;
+use crate::connection::settings::Settings;
 use crate::problem::Problem;
-use crate::store::paths::Home;
-use crate::store::settings::Settings;
 use crate::system::environment::Environment;
+use crate::system::paths::Home;
 use crate::system::text::printable;
 
 /// Connects Claude to the apps on your computer or home network.

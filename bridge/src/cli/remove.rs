@@ -1,7 +1,7 @@
 use super::{Context, Outcome, token};
+use crate::activity;
 use crate::clients::{Scopes, Setup, Uninstall};
-use crate::store::activity;
-use crate::store::settings::Settings;
+use crate::connection::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub fn run(context: &Context, Args { name }: Args) -> Outcome {
         token::clear(context, &name)?;
     }
     activity::forget(&context.home, &name)?;
-    crate::store::remembered::forget(&context.home, &name);
+    crate::connection::cache::forget(&context.home, &name);
     Settings::update(&context.home, |settings| Ok(settings.connections.remove(&name)))?;
     context.done([vec![format!("Removed {name}.")], entries.notes, entries.after].concat().join(" "))
 }

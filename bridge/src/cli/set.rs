@@ -1,7 +1,7 @@
 use super::changes::Changes;
 use super::{Context, Outcome, warn};
 use crate::clients::Setup;
-use crate::store::settings::Settings;
+use crate::connection::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,10 +3,10 @@ use serde::Serialize;
 use super::{Context, Outcome, print_json, say};
 use crate::connection::address::masked;
 use crate::connection::discovery::discover_apps;
+use crate::connection::presence::clients_using;
+use crate::connection::settings::Settings;
 use crate::connection::{Connection, Finder, TokenSource};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::presence::clients_using;
-use crate::store::settings::Settings;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +52,7 @@ pub fn run(context: &Context) -> Outcome {
 
 fn status_of(context: &Context, settings: &Settings, name: &str) -> Status {
     let connection = Connection::named(name, settings, &context.environment);
-    let problem = connection.as_ref().map_err(Problem::clone).and_then(Connection::knock).err();
+    let problem = connection.as_ref().map_err(Problem::clone).and_then(Connection::probe).err();
     let connection = connection.unwrap_or_else(|_| Connection::unresolved(Some(name)));
     let location = connection.locate().ok();
     Status {

@@ -2,14 +2,14 @@ use std::io::{IsTerminal, Read};
 use std::time::{Duration, SystemTime};
 
 use super::{Context, Outcome, warn};
-use crate::connection::token::{MOST_TOKEN_BYTES, Token};
+use crate::connection::keychain;
+use crate::connection::settings::Settings;
+use crate::connection::token::{MAX_TOKEN_BYTES, Token};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::keychain;
-use crate::store::settings::Settings;
 use crate::system::text;
 
 /// Long enough to type the keychain's password into its prompt.
-const KEYCHAIN_PATIENCE: Duration = Duration::from_secs(30);
+const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -56,14 +56,14 @@ fn set(context: &Context, name: &str) -> Result<(), Problem> {
         Problem::new(problem.kind, "Footbridge has no connection of that name.", next_step)
     })?;
     let (account, token) = (name.to_owned(), Token::parse(&read_token(name)?)?);
-    keychain::within(KEYCHAIN_PATIENCE, move || keychain::save(&account, &token))?;
+    keychain::within(KEYCHAIN_TIMEOUT, move || keychain::save(&account, &token))?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
     mark_saved(context, name, Some(now))
 }
 
 pub fn clear(context: &Context, name: &str) -> Result<(), Problem> {
     let account = name.to_owned();
-    if !keychain::within(KEYCHAIN_PATIENCE, move || keychain::clear(&account))? {
+    if !keychain::within(KEYCHAIN_TIMEOUT, move || keychain::clear(&account))? {
         warn("No keychain could be reached. Footbridge stops using the token, but the keychain may still hold it.");
     }
     mark_saved(context, name, None)
@@ -82,6 +82,6 @@ fn read_token(name: &str) -> Result<String, Problem> {
         return rpassword::prompt_password(format!("Access token for {name} (stays hidden): ")).map_err(unreadable);
     }
     let mut bytes = Vec::new();
-    std::io::stdin().take(4 * MOST_TOKEN_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    std::io::stdin().take(4 * MAX_TOKEN_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     text::decode(&bytes).ok_or_else(|| Problem::bad_token("it is not text"))
 }

@@ -2,8 +2,8 @@ use std::io::IsTerminal;
 
 use super::{Context, Outcome, print_json, say};
 use crate::connection::address::masked;
+use crate::connection::settings::Settings;
 use crate::problem::{Problem, ProblemKind};
-use crate::store::settings::Settings;
 use crate::upstream::{self, Certificate};
 
 #[derive(clap::Args)]

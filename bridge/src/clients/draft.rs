@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::edit::{Document, Flaw};
+use super::edit::{Document, SyntaxError};
 use super::ledger::{History, Ledger};
 use super::plan::{Action, FileChange};
 use super::table::Client;
@@ -14,8 +14,8 @@ use super::write::Replacement;
 use crate::problem::Problem;
 
 /// Claude Code's state can grow to tens of megabytes.
-const MOST_MIB: u64 = 128;
-const MOST_LINKS: usize = 40;
+const MAX_MIB: u64 = 128;
+const MAX_LINKS: usize = 40;
 
 pub struct Draft {
     pub ledger: Ledger,
@@ -53,7 +53,7 @@ impl Draft {
             }
         };
         let document = Document::parse(old.as_deref().unwrap_or_default(), client.format, history.traces)
-            .map_err(|flaw| Problem::client_file_broken(client.title, path, flaw.line, &flaw.why))?;
+            .map_err(|error| Problem::client_file_broken(client.title, path, error.line, &error.why))?;
         let (path, created) = (path.to_owned(), history.created);
         Ok(self.files.push_mut(OpenFile { client, path, real_path, old, created, document, edits: Vec::new() }))
     }
@@ -96,9 +96,9 @@ impl Draft {
 
 impl OpenFile {
     /// Reads or edits the document, and names the file in what goes wrong.
-    pub fn with<T>(&mut self, work: impl FnOnce(&mut Document) -> Result<T, Flaw>) -> Result<T, Problem> {
+    pub fn with<T>(&mut self, work: impl FnOnce(&mut Document) -> Result<T, SyntaxError>) -> Result<T, Problem> {
         work(&mut self.document)
-            .map_err(|flaw| Problem::client_file_broken(self.client.title, &self.path, flaw.line, &flaw.why))
+            .map_err(|error| Problem::client_file_broken(self.client.title, &self.path, error.line, &error.why))
     }
 
     /// Only a file with a described edit is written.
@@ -119,8 +119,8 @@ fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
         Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a file")),
-        Ok(metadata) if metadata.len() > MOST_MIB << 20 => {
-            Err(io::Error::other(format!("it is larger than {MOST_MIB} MiB")))
+        Ok(metadata) if metadata.len() > MAX_MIB << 20 => {
+            Err(io::Error::other(format!("it is larger than {MAX_MIB} MiB")))
         }
         Ok(_) => fs::read(path).map(Some),
     }
@@ -129,7 +129,7 @@ fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 /// Follows links, even to a file or folder that does not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { break };
         path.pop();
         path.push(target);

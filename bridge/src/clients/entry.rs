@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 
 use super::table::Client;
 use crate::problem::{Problem, ProblemKind};
-use crate::store::paths::{HOME_VARIABLE, Home};
 use crate::system::environment::{Environment, Platform};
+use crate::system::paths::{HOME_VARIABLE, Home};
 
 const FOLDER_VARIABLES: [&str; 3] = [HOME_VARIABLE, "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
@@ -17,7 +17,7 @@ pub enum Mode {
     Direct,
 }
 
-/// How a client starts the lasting copy.
+/// How a client starts the installed copy.
 pub struct Launch {
     platform: Platform,
     program: String,
@@ -38,7 +38,7 @@ impl Launch {
         let spelled = |path: &Path| path.to_string_lossy().into_owned();
         Self {
             platform: environment.platform,
-            program: spelled(&super::lasting::path(environment)),
+            program: spelled(&super::installed_copy::path(environment)),
             variables: moved.map(|(name, folder)| (name, spelled(&folder))).collect(),
         }
     }

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::edit::Traces;
 use super::table::Site;
 use crate::problem::Problem;
-use crate::store::files;
-use crate::store::paths::Home;
+use crate::system::files;
+use crate::system::paths::Home;
 
 const FORMAT_VERSION: u64 = 1;
-const MOST_BYTES: u64 = 8 << 20;
+const MAX_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,14 +42,14 @@ struct Versioned<T> {
 }
 
 impl Ledger {
-    /// Held by whoever changes a client's files, this record or the lasting copy.
+    /// Held by whoever changes a client's files, this record or the installed copy.
     pub fn lock(home: &Home) -> Result<File, Problem> {
         files::lock(&path(home).with_extension("lock")).map_err(|error| Problem::file_unwritable(&path(home), error))
     }
 
     pub fn load(home: &Home) -> Result<Self, Problem> {
         let path = path(home);
-        let text = files::read_text(&path, MOST_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
+        let text = files::read_text(&path, MAX_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
         let Some(text) = text else { return Ok(Self::default()) };
         let unreadable = |error| Problem::settings_unreadable(&path, error);
         let stored: Versioned<serde_json::Value> = serde_json::from_str(&text).map_err(unreadable)?;

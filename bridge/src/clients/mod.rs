@@ -2,11 +2,12 @@
 //!
 //! Other people's files are edited, never rewritten. All of them are parsed before any is written.
 
+pub mod bundle;
 mod change;
 mod draft;
 mod edit;
 mod entry;
-pub mod lasting;
+pub mod installed_copy;
 mod ledger;
 mod plan;
 mod status;
@@ -31,13 +32,13 @@ pub use self::table::{CLIENTS, Client, Scope};
 use self::write::{Attempt, ClientLock};
 use crate::connection::Connection;
 use crate::connection::name::check_name;
+use crate::connection::settings::Settings;
 use crate::problem::{Problem, ProblemKind};
-use crate::store::paths::Home;
-use crate::store::settings::Settings;
 use crate::system::environment::Environment;
+use crate::system::paths::Home;
 
 /// How often a change is worked out afresh because another program wrote one of its files meanwhile.
-const MOST_ATTEMPTS: usize = 5;
+const MAX_ATTEMPTS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Install {
@@ -86,19 +87,19 @@ impl Setup {
     }
 
     fn is_copy_missing(&self) -> bool {
-        !lasting::can_run(&lasting::path(&self.environment))
+        !installed_copy::can_run(&installed_copy::path(&self.environment))
     }
 
     /// A plan without changes means "set up already", which is untrue while the entry has nothing to start.
     fn mention_copy(&self, plan: &mut Plan, is_missing: bool) {
         if is_missing && plan.changes.is_empty() {
-            let path = lasting::path(&self.environment).display().to_string();
+            let path = installed_copy::path(&self.environment).display().to_string();
             let edits = vec!["Put back the copy of Footbridge that the entry starts.".to_owned()];
             plan.changes.push(FileChange { path, action: Action::Create, edits });
         }
     }
 
-    /// `bridge` is the `footbridge` program of this release, from which the lasting copy is made.
+    /// `bridge` is the `footbridge` program of this release, from which the installed copy is made.
     pub fn install(&self, request: &Install, bridge: &Path) -> Result<Plan, Problem> {
         // A request that would be refused copies and saves nothing.
         self.plan_install(request)?;
@@ -119,10 +120,10 @@ impl Setup {
         self.apply(&|change| self.remove_entries(change, request))
     }
 
-    /// Makes the lasting copy equal to `bridge`, unless it is newer. Returns whether it changed.
+    /// Makes the installed copy equal to `bridge`, unless it is newer. Returns whether it changed.
     pub fn refresh_copy(&self, bridge: &Path) -> Result<bool, Problem> {
         let _lock = Ledger::lock(&self.home)?;
-        lasting::refresh(&self.environment, bridge)
+        installed_copy::refresh(&self.environment, bridge)
     }
 
     fn remove_entries(&self, change: &mut Change, request: &Uninstall) -> Result<(), Problem> {
@@ -171,7 +172,7 @@ impl Setup {
             let record = || if is_recorded { Ok(()) } else { prepared.ledger.save(&self.home) };
             match write::replace_all(&self.home, &prepared.replacements, record)? {
                 Attempt::Done => return Ok(prepared.plan),
-                Attempt::Outdated(file) if attempts == MOST_ATTEMPTS => return Err(Problem::file_busy(&file)),
+                Attempt::Outdated(file) if attempts == MAX_ATTEMPTS => return Err(Problem::file_busy(&file)),
                 Attempt::Outdated(_) => attempts += 1,
             }
         }

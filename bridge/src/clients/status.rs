@@ -10,10 +10,10 @@ use super::draft::Draft;
 use super::entry::{Launch, Mode, quoted, updated};
 use super::ledger::{self, Ledger};
 use super::table::{CLIENTS, Client, Scope, Site};
-use super::{Setup, lasting};
+use super::{Setup, installed_copy};
 use crate::connection::Connection;
+use crate::connection::settings::Access;
 use crate::problem::Problem;
-use crate::store::settings::Access;
 
 const ALL_APPROVED: &str = "enableAllProjectMcpServers";
 
@@ -93,7 +93,7 @@ impl Setup {
         let sites = CLIENTS.iter().flat_map(|client| self.sites(client, name, &ledger));
         let theirs = sites.flat_map(|site| site.approvals.into_iter().chain([site.entries]));
         let folders = CLIENTS.iter().map(|client| (client.folder)(&self.environment));
-        theirs.chain(folders).chain([ledger::path(&self.home), lasting::path(&self.environment)]).collect()
+        theirs.chain(folders).chain([ledger::path(&self.home), installed_copy::path(&self.environment)]).collect()
     }
 }
 

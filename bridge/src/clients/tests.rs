@@ -43,7 +43,7 @@ fn keeping_set_up_repairs_entries_and_revives_nothing_that_the_user_removed() {
     world.edit(".cursor/mcp.json", |_| "{}".into());
     world.edit(".codeium/windsurf/mcp_config.json", |_| "{ broken".into());
     world.edit(".codex/config.toml", |text| text.replace("bin", "old"));
-    fs::remove_file(lasting::path(&world.setup.environment)).unwrap();
+    fs::remove_file(installed_copy::path(&world.setup.environment)).unwrap();
     assert_eq!(world.present()[3], ("codex", NeedsRepair));
     assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes.len(), 1);
     let states = [("claude-code", NeedsRepair), ("cursor", NotSetUp), ("windsurf", NeedsRepair), ("codex", SetUp)];
@@ -67,7 +67,7 @@ fn keeping_set_up_takes_over_an_entry_written_by_hand_only_once_its_program_is_g
 fn keeping_set_up_copies_nothing_until_something_is_set_up() {
     let world = World::with(&[]);
     assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap(), Plan::default());
-    assert!(!lasting::path(&world.setup.environment).exists());
+    assert!(!installed_copy::path(&world.setup.environment).exists());
     assert_eq!(world.present(), []);
 }
 
@@ -81,7 +81,7 @@ fn a_read_only_file_holds_up_neither_the_copy_nor_another_client() {
     let mut permissions = fs::metadata(&stuck).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(stuck, permissions).unwrap();
-    fs::remove_file(lasting::path(&world.setup.environment)).unwrap();
+    fs::remove_file(installed_copy::path(&world.setup.environment)).unwrap();
     assert!(world.setup.keep_set_up(&world.bridge).unwrap().notes[0].contains("read-only"));
     assert_eq!(world.present(), [("cursor", SetupState::NeedsRepair), ("codex", SetupState::SetUp)]);
 }

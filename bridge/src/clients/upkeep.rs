@@ -7,13 +7,13 @@ use serde_json::Value;
 use super::change::{Change, push_new, wanted_now};
 use super::entry::Mode;
 use super::table::{CLIENTS, Client, Site};
-use super::{Plan, Setup, lasting};
+use super::{Plan, Setup, installed_copy};
 use crate::connection::Connection;
+use crate::connection::settings::Settings;
 use crate::problem::Problem;
-use crate::store::settings::Settings;
 
 impl Setup {
-    /// Refreshes the lasting copy, and brings Footbridge's entries for saved connections up to date.
+    /// Refreshes the installed copy, and brings Footbridge's entries for saved connections up to date.
     ///
     /// It adds no entry and no approval, so what the user removed stays removed. A file that does not parse or cannot
     /// be written holds up no other, and `status` goes on reporting it.
@@ -28,7 +28,8 @@ impl Setup {
                 }
             }
         }
-        if !kept.is_empty() || !survey.draft.ledger.sites.is_empty() || lasting::path(&self.environment).exists() {
+        if !kept.is_empty() || !survey.draft.ledger.sites.is_empty() || installed_copy::path(&self.environment).exists()
+        {
             self.refresh_copy(bridge)?;
         }
         let mut all = Plan::default();

@@ -9,13 +9,13 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::edit::digest;
 use crate::problem::Problem;
-use crate::store::files;
-use crate::store::paths::Home;
+use crate::system::files;
+use crate::system::paths::Home;
 
 const BACKUPS_KEPT: usize = 5;
 /// Claude Code itself takes over a lock of about this age.
 const LOCK_ABANDONED_AFTER: Duration = Duration::from_secs(14);
-const LOCK_PATIENCE: Duration = Duration::from_secs(17);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(17);
 
 /// `None` stands for no file.
 pub struct Replacement {
@@ -133,7 +133,7 @@ impl ClientLock {
         let lock = file.with_added_extension("lock");
         let unwritable = |error| Problem::file_unwritable(file, error);
         file.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
+        let deadline = Instant::now() + LOCK_TIMEOUT;
         loop {
             match fs::create_dir(&lock) {
                 Ok(()) => return Ok(Self(lock)),

@@ -10,13 +10,13 @@ use url::Url;
 use super::address::parse_address;
 use super::preset::{GENERIC, PRESETS, Preset};
 use super::token::Token;
-use crate::store::files;
 use crate::system::environment::Environment;
+use crate::system::files;
 use crate::system::process;
 use crate::system::text::excerpt;
 
 pub const FILE_NAME: &str = "server.json";
-const MOST_BYTES: u64 = 256 * 1024;
+const MAX_BYTES: u64 = 256 * 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Published {
@@ -41,7 +41,7 @@ impl Published {
             pid: Value,
         }
 
-        let Some(text) = files::read_text(path, MOST_BYTES)? else { return Ok(None) };
+        let Some(text) = files::read_text(path, MAX_BYTES)? else { return Ok(None) };
         let record: Record = serde_json::from_str(&text).map_err(|error| {
             let what = if error.is_eof() { "it is incomplete" } else { "it is not the JSON expected" };
             io::Error::other(format!("{what} (line {})", error.line()))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::preset::Preset;
 use super::token::Token;
-use crate::store::files;
+use crate::system::files;
 
 /// The first secret of the app's newest installed version. `root` is `/` outside tests.
 pub fn find_local_secret(preset: &Preset, root: &Path) -> Option<Token> {

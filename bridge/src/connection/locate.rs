@@ -12,7 +12,7 @@ use super::{Connection, Finder, Source, TokenSource};
 use crate::problem::Problem;
 use crate::system::environment::Platform;
 
-const KNOCK_PATIENCE: Duration = Duration::from_secs(2);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
@@ -57,7 +57,7 @@ impl Connection {
     }
 
     /// Whether anything listens where the app should be: one TCP connection, no request and no session. Blocks.
-    pub fn knock(&self) -> Result<Location, Problem> {
+    pub fn probe(&self) -> Result<Location, Problem> {
         let location = self.locate()?;
         let port = location.url.port_or_known_default().unwrap_or_default();
         let sockets = match location.url.host_str() {
@@ -66,7 +66,7 @@ impl Connection {
         };
         let mut failure = io::Error::other("its name was not found");
         for socket in sockets.unwrap_or_default() {
-            match TcpStream::connect_timeout(&socket, KNOCK_PATIENCE) {
+            match TcpStream::connect_timeout(&socket, PROBE_TIMEOUT) {
                 Ok(_) => return Ok(location),
                 Err(error) if failure.kind() != io::ErrorKind::ConnectionRefused => failure = error,
                 Err(_) => {}
@@ -130,8 +130,8 @@ pub(crate) fn localhost(port: u16) -> [SocketAddr; 2] {
 mod tests {
     use super::*;
     use crate::connection::Overrides;
+    use crate::connection::settings::Settings;
     use crate::problem::ProblemKind;
-    use crate::store::settings::Settings;
     use crate::system::environment::Environment;
 
     #[test]

@@ -1,11 +1,17 @@
 //! Where is the app right now, and with which token?
 
 pub mod address;
+pub mod cache;
+pub mod config;
 pub mod discovery;
+pub mod keychain;
 pub mod local_secret;
 pub mod locate;
 pub mod name;
+pub mod presence;
 pub mod preset;
+pub mod secrets;
+pub mod settings;
 pub mod token;
 
 use std::path::PathBuf;
@@ -16,8 +22,8 @@ use url::Url;
 pub use self::locate::Location;
 use self::preset::Preset;
 use self::token::Token;
+use crate::connection::settings::{ConnectionSettings, Settings};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::settings::{ConnectionSettings, Settings};
 use crate::system::environment::{Environment, filled_in};
 
 /// Where a value in effect came from, strongest first.

@@ -2,13 +2,13 @@
 
 use crate::problem::{Problem, ProblemKind};
 
-const MOST_CHARACTERS: usize = 48;
+const MAX_CHARACTERS: usize = 48;
 /// Claude Code keeps these for itself.
 const RESERVED: [&str; 3] = ["workspace", "computer-use", "claude-in-chrome"];
 
 pub fn check_name(name: &str) -> Result<(), Problem> {
-    let why = if name.is_empty() || name.len() > MOST_CHARACTERS {
-        format!("it must have 1 to {MOST_CHARACTERS} characters")
+    let why = if name.is_empty() || name.len() > MAX_CHARACTERS {
+        format!("it must have 1 to {MAX_CHARACTERS} characters")
     } else if !name.chars().all(is_allowed) || name.starts_with('-') {
         "it may hold only letters from A to Z, digits, - and _, and may not start with -".to_owned()
     } else if RESERVED.contains(&name) {
@@ -28,7 +28,7 @@ pub fn check_name(name: &str) -> Result<(), Problem> {
 pub fn suggest_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let words: Vec<&str> = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let mut stem = if words.is_empty() { "app".to_owned() } else { words.join("-").to_ascii_lowercase() };
-    stem.truncate(MOST_CHARACTERS - 8);
+    stem.truncate(MAX_CHARACTERS - 8);
     let mut name = stem.clone();
     for number in 2.. {
         if !is_taken(&name) && !RESERVED.contains(&name.as_str()) {

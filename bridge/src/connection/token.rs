@@ -5,7 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use crate::problem::Problem;
 use crate::system::text::unquoted;
 
-pub const MOST_TOKEN_BYTES: usize = 16 * 1024;
+pub const MAX_TOKEN_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Token(SecretString);
@@ -24,7 +24,7 @@ impl Token {
         }
         if text.is_empty() {
             Err(Problem::bad_token("it is empty"))
-        } else if text.len() > MOST_TOKEN_BYTES {
+        } else if text.len() > MAX_TOKEN_BYTES {
             Err(Problem::bad_token("it is longer than 16 KiB"))
         } else if text.chars().any(char::is_control) {
             Err(Problem::bad_token("it has a line break or another control character inside"))

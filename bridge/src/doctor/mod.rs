@@ -8,18 +8,18 @@ use self::step::Verdict::{Failed, Passed, Skipped, Warning};
 pub use self::step::{Link, Step, Verdict};
 use crate::clients::{Setup, SetupState};
 use crate::connection::address::{is_local, masked};
+use crate::connection::keychain;
+use crate::connection::settings::Settings;
 use crate::connection::token::Token;
 use crate::connection::{Connection, Finder, Location, Source, TokenSource};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::keychain;
-use crate::store::paths::Home;
-use crate::store::settings::Settings;
 use crate::system::environment::Environment;
+use crate::system::paths::Home;
 use crate::system::text::excerpt;
 use crate::upstream::{Checkup, checkup};
 
 /// Long enough to type the keychain's password into its prompt.
-const KEYCHAIN_PATIENCE: Duration = Duration::from_secs(30);
+const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The link that is broken, and why.
 type Broken = (Link, Problem);
@@ -33,11 +33,11 @@ pub fn examine(name: &str, environment: &Environment, report: &mut dyn FnMut(Ste
     })
 }
 
-pub fn token_from(source: &TokenSource, patience: Duration) -> Result<Option<Token>, Problem> {
+pub fn token_from(source: &TokenSource, timeout: Duration) -> Result<Option<Token>, Problem> {
     match source.clone() {
         TokenSource::None => Ok(None),
         TokenSource::Environment(token) | TokenSource::Published(token) => Ok(Some(token)),
-        TokenSource::Keychain { name, .. } => keychain::within(patience, move || keychain::read(&name)).map(Some),
+        TokenSource::Keychain { name, .. } => keychain::within(timeout, move || keychain::read(&name)).map(Some),
     }
 }
 
@@ -100,13 +100,13 @@ impl Doctor<'_> {
     /// One exchange with the app tries the address, TLS, the token and the handshake. Its problem says which broke.
     fn conversation(&mut self, connection: &Connection, location: &Location) -> Result<Checkup, Broken> {
         let listening = format!("Something is listening at {}.", masked(&location.url));
-        // A distant app may be reachable only through a proxy, which a knock would not use.
+        // A distant app may be reachable only through a proxy, which a probe would not use.
         let is_near = is_local(&location.url);
         if is_near {
-            connection.knock().map_err(|problem| (Link::Address, problem))?;
+            connection.probe().map_err(|problem| (Link::Address, problem))?;
             self.tell(Link::Address, Passed, &listening);
         }
-        let token = token_from(&location.token, KEYCHAIN_PATIENCE).map_err(|problem| (Link::Token, problem))?;
+        let token = token_from(&location.token, KEYCHAIN_TIMEOUT).map_err(|problem| (Link::Token, problem))?;
         let outcome = checkup(connection, location, token, &self.home);
         let broken = outcome.as_ref().err().map(|problem| match problem.kind {
             ProblemKind::NotRunning | ProblemKind::LocalNetworkDenied if !is_near => Link::Address,

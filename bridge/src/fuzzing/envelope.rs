@@ -18,7 +18,7 @@ pub fn check(input: &[u8]) {
     }
     let piece = input.len() % 7 + 1;
     let (whole, pieces) = (stream(input, usize::MAX), stream(input, piece));
-    assert_eq!((whole.events, whole.bookmark), (pieces.events, pieces.bookmark));
+    assert_eq!((whole.events, whole.resume_point), (pieces.events, pieces.resume_point));
 }
 
 pub fn assert_json(bytes: &[u8]) {

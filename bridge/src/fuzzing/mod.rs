@@ -4,11 +4,11 @@ mod config;
 mod envelope;
 mod translation;
 
+use crate::activity::redact::summarize;
 use crate::connection::Connection;
+use crate::connection::settings::Access;
 use crate::connection::token::Token;
 use crate::guard::access::Rules;
-use crate::guard::redact::summarize;
-use crate::store::settings::Access;
 
 pub fn target(name: &str) -> fn(&[u8]) {
     match name {

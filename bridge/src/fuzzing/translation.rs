@@ -6,13 +6,13 @@ use reqwest::header::{HeaderName, HeaderValue};
 use super::envelope::assert_json;
 use crate::protocol::era::{Era, LogLevel};
 use crate::protocol::headers;
-use crate::protocol::identity::{Client, Identity};
+use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::message::{Message, parse};
 use crate::protocol::request::Request;
 use crate::protocol::translate::{self, InputRequired};
 
-const ERAS: [Era; 2] = [Era::Handshake, Era::Stateless];
+const ERAS: [Era; 2] = [Era::Legacy, Era::Modern];
 /// All that translation may touch.
 const TRANSLATED: [&str; 4] = ["_meta", "resultType", "ttlMs", "cacheScope"];
 
@@ -30,7 +30,7 @@ pub fn check(input: &[u8]) {
         check_request(&request, era);
         check_result(&request, &result, era);
     }
-    let mirrors = headers::mirrors_of(&result.to_raw()).unwrap_or_default();
+    let mirrors = headers::param_headers(&result.to_raw()).unwrap_or_default();
     for (name, value) in headers::of_request(&request, &mirrors) {
         assert!(HeaderName::try_from(&name).is_ok() && HeaderValue::try_from(&value).is_ok(), "{name}: {value}");
     }
@@ -38,7 +38,7 @@ pub fn check(input: &[u8]) {
 
 /// The app is asked for the very tool that the guards saw, in its own era.
 fn check_request(request: &Request, app: Era) {
-    let params = translate::params(request, app, &Client::of(request), Some(LogLevel::Info));
+    let params = translate::params(request, app, &ClientIdentity::of(request), Some(LogLevel::Info));
     let sent = Request::read(request.method.clone(), params).expect("a translated request is valid");
     assert_eq!((&sent.subject, payload(&sent.fields)), (&request.subject, payload(&request.fields)));
     assert!(sent.era == app || ["initialize", "server/discover", "subscriptions/listen"].contains(&&*request.method));

@@ -8,12 +8,12 @@ use super::where_to_change;
 use super::words::{Deletes, deletes};
 use crate::connection::Connection;
 use crate::connection::preset::Preset;
+use crate::connection::settings::{Access, ConnectionSettings};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::settings::{Access, ConnectionSettings};
 use crate::system::text::excerpt;
 
 /// The specification asks for at most 128. A longer name is not searched for words.
-const MOST_NAME_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -111,7 +111,7 @@ impl Rules {
             Access::NoDeletes => "deleting is not allowed (no-deletes), and ",
             Access::ReadOnly => "access is read-only, and ",
         };
-        let shown = excerpt(&tool[..tool.floor_char_boundary(MOST_NAME_BYTES)], 128);
+        let shown = excerpt(&tool[..tool.floor_char_boundary(MAX_NAME_BYTES)], 128);
         // The name comes from outside, and the command may be pasted into a shell.
         let is_plain = shown.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
         let flag = format!("--allow-tool {}", if is_plain { &shown } else { "TOOL" });
@@ -167,7 +167,7 @@ impl Policy {
             Some(Decision::SwitchedOff)
         } else if self.access == Access::Full {
             Some(Decision::FullAccess)
-        } else if tool.len() > MOST_NAME_BYTES {
+        } else if tool.len() > MAX_NAME_BYTES {
             Some(Decision::DefinitionUnknown)
         } else if self.preset.code_tools.iter().any(|name| is_tool(name)) {
             Some(Decision::RunsAnyCode)

@@ -1,8 +1,7 @@
-//! What the user lets Claude do, and what is kept out of the record of it.
+//! What the user lets Claude do.
 
 pub mod access;
 pub mod rate;
-pub mod redact;
 mod words;
 
 /// Where a guard is changed, for the end of a refusal. `flag` is what `footbridge set` takes.

@@ -1,4 +1,4 @@
-//! What a name suggests: that a tool deletes, or that a field holds a secret.
+//! What a tool's name suggests that it does.
 
 use heck::ToSnakeCase;
 
@@ -23,23 +23,6 @@ const READS: [&str; 11] = ["count", "describe", "find", "get", "has", "is", "lis
 const ONLY_VERBS: [&str; 6] = ["describe", "find", "get", "has", "is", "show"];
 const NAMES_A_THING: [&str; 3] = ["deletion", "removal", "trash"];
 const JOINS: [&str; 3] = ["and", "or", "then"];
-
-const SECRET_ANYWHERE: [&str; 11] = [
-    "apikey",
-    "authorization",
-    "cookie",
-    "credential",
-    "passcode",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "secret",
-    "token",
-];
-const SECRET_WORDS: [&str; 13] =
-    ["auth", "bearer", "creds", "cvv", "jwt", "keys", "otp", "pass", "pin", "pincode", "psk", "pw", "pwd"];
-const SECRET_OWNERS: [&str; 9] = ["admin", "db", "door", "login", "new", "old", "root", "user", "wifi"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deletes {
@@ -71,19 +54,6 @@ pub fn deletes(tool: &str) -> Deletes {
         && !PAST_TENSES.contains(&words[suspect]);
     let is_done_to_it = ends_in_a_verb && !ONLY_VERBS.contains(&words[0]);
     if only_looks && !is_done_to_it { Deletes::No } else { Deletes::Probably }
-}
-
-pub fn names_a_secret(field: &str) -> bool {
-    let snake = field.to_snake_case();
-    let joined = snake.replace('_', "");
-    SECRET_ANYWHERE.iter().any(|secret| joined.contains(secret))
-        || snake.split(is_separator).any(|word| is_run_together_secret(word) || SECRET_WORDS.contains(&word))
-}
-
-/// Such as "sshkey" or "adminpass", but not "bypass" or "spin".
-fn is_run_together_secret(word: &str) -> bool {
-    let owner = ["pass", "pin"].iter().find_map(|secret| word.strip_suffix(secret));
-    word.ends_with("key") || word.ends_with("pwd") || owner.is_some_and(|owner| SECRET_OWNERS.contains(&owner))
 }
 
 fn is_separator(c: char) -> bool {
@@ -129,26 +99,5 @@ mod tests {
              nuclear clearance preset alarm format undelete list_deleted getRemovedItems mail.list_trash get_drop_rate \
              get_last_reset browser_drag_and_drop",
         );
-    }
-
-    #[test]
-    fn fields_named_like_passwords_or_keys_are_secret() {
-        for field in [
-            "password",
-            "newPassword",
-            "X-Api-Key",
-            "APIKEY",
-            "sshkey",
-            "key",
-            "pass_word",
-            "door_pin2",
-            "adminpass",
-            "userpwd",
-        ] {
-            assert!(names_a_secret(field), "{field}");
-        }
-        for field in ["author", "keyword", "passenger", "spin", "room", "keyboard", "bypass"] {
-            assert!(!names_a_secret(field), "{field}");
-        }
     }
 }

@@ -2,30 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Named as in the specification. The serialized names are those of the cache's format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Era {
     /// Up to 2025-11-25: `initialize`, then a session.
-    Handshake,
+    #[serde(rename = "handshake")]
+    Legacy,
     /// From 2026-07-28: every request says for itself who is asking.
-    Stateless,
+    #[serde(rename = "stateless")]
+    Modern,
 }
 
 impl Era {
     pub fn other(self) -> Self {
         match self {
-            Self::Handshake => Self::Stateless,
-            Self::Stateless => Self::Handshake,
+            Self::Legacy => Self::Modern,
+            Self::Modern => Self::Legacy,
         }
     }
 }
 
-pub const STATELESS_VERSION: &str = "2026-07-28";
+pub const MODERN_VERSION: &str = "2026-07-28";
 /// Newest first.
-pub const HANDSHAKE_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+pub const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 pub fn all_versions() -> Vec<&'static str> {
-    [STATELESS_VERSION].into_iter().chain(HANDSHAKE_VERSIONS).collect()
+    [MODERN_VERSION].into_iter().chain(LEGACY_VERSIONS).collect()
 }
 
 /// Keys of `_meta`.

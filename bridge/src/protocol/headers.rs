@@ -1,4 +1,4 @@
-//! The headers that mirror a stateless request ("Request Metadata" in the 2026-07-28 Streamable HTTP specification).
+//! The headers that mirror a modern request ("Request Metadata" in the 2026-07-28 Streamable HTTP specification).
 
 use std::fmt;
 
@@ -17,7 +17,7 @@ const NAMING_KEYWORDS: [&str; 5] = ["properties", "patternProperties", "dependen
 
 /// A tool parameter that is mirrored into a header.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mirror {
+pub struct ParamHeader {
     header: String,
     path: Vec<String>,
 }
@@ -43,7 +43,7 @@ impl fmt::Display for InvalidAnnotation {
     }
 }
 
-pub fn mirrors_of(tool: &Raw) -> Result<Vec<Mirror>, InvalidAnnotation> {
+pub fn param_headers(tool: &Raw) -> Result<Vec<ParamHeader>, InvalidAnnotation> {
     let mut mirrors = Vec::new();
     if memchr::memmem::find(tool.bytes(), ANNOTATION.as_bytes()).is_some()
         && let Some(schema) = tool.member("inputSchema").and_then(|schema| schema.parse::<Value>())
@@ -54,7 +54,7 @@ pub fn mirrors_of(tool: &Raw) -> Result<Vec<Mirror>, InvalidAnnotation> {
 }
 
 /// `path` is `None` once the way from the root has led through anything but `properties`.
-fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<Mirror>) -> Result<(), InvalidAnnotation> {
+fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<ParamHeader>) -> Result<(), InvalidAnnotation> {
     if let Value::Array(schemas) = schema {
         return schemas.iter().try_for_each(|schema| collect(schema, None, mirrors));
     }
@@ -68,7 +68,7 @@ fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<Mirror>)
             if mirrors.iter().any(|mirror| mirror.header.eq_ignore_ascii_case(header)) {
                 return Err(InvalidAnnotation::Repeated);
             }
-            mirrors.push(Mirror { header: header.to_owned(), path });
+            mirrors.push(ParamHeader { header: header.to_owned(), path });
         } else if NAMING_KEYWORDS.contains(&keyword.as_str()) {
             for (name, schema) in value.as_object().into_iter().flatten() {
                 let path = path.as_ref().filter(|_| keyword == "properties");
@@ -96,7 +96,7 @@ fn is_token(name: &str) -> bool {
 }
 
 /// The names and values of the headers for a request, apart from its version.
-pub fn of_request(request: &Request, mirrors: &[Mirror]) -> Vec<(String, String)> {
+pub fn of_request(request: &Request, mirrors: &[ParamHeader]) -> Vec<(String, String)> {
     let mut headers = vec![("mcp-method".to_owned(), encode(&request.method))];
     let task = request.method.starts_with("tasks/").then(|| request.fields.read::<String>("taskId")).flatten();
     headers.extend(request.subject.as_ref().or(task.as_ref()).map(|subject| ("mcp-name".to_owned(), encode(subject))));
@@ -134,8 +134,8 @@ mod tests {
 
     use super::*;
 
-    fn mirrors(properties: Value) -> Result<Vec<Mirror>, InvalidAnnotation> {
-        mirrors_of(&Raw::of(json!({"name": "t", "inputSchema": {"type": "object", "properties": properties}})))
+    fn mirrors(properties: Value) -> Result<Vec<ParamHeader>, InvalidAnnotation> {
+        param_headers(&Raw::of(json!({"name": "t", "inputSchema": {"type": "object", "properties": properties}})))
     }
 
     fn annotated(kind: &str, header: &str) -> Value {

@@ -1,6 +1,6 @@
 //! Who is on each side, and how each is introduced to the other.
 
-use super::era::{Era, HANDSHAKE_VERSIONS, STATELESS_VERSION, all_versions, meta};
+use super::era::{Era, LEGACY_VERSIONS, MODERN_VERSION, all_versions, meta};
 use super::json::{Object, Raw};
 use super::lists::List;
 use super::request::Request;
@@ -9,38 +9,38 @@ const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 /// The client, as the bridge presents it to the app.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Client {
+pub struct ClientIdentity {
     pub era: Era,
     /// The version to offer in a handshake.
-    pub handshake_version: &'static str,
+    pub legacy_version: &'static str,
     pub info: Raw,
     pub capabilities: Object,
 }
 
-impl Default for Client {
+impl Default for ClientIdentity {
     /// The bridge speaking for itself.
     fn default() -> Self {
         Self {
-            era: Era::Handshake,
-            handshake_version: HANDSHAKE_VERSIONS[0],
+            era: Era::Legacy,
+            legacy_version: LEGACY_VERSIONS[0],
             info: footbridge(),
             capabilities: Object::default(),
         }
     }
 }
 
-impl Client {
-    /// The sender of `initialize`, or of any stateless request.
+impl ClientIdentity {
+    /// The sender of `initialize`, or of any modern request.
     pub fn of(request: &Request) -> Self {
         let (info, capabilities) = match request.era {
-            Era::Handshake => (request.fields.get("clientInfo"), request.fields.child("capabilities")),
-            Era::Stateless => (request.meta.get(meta::CLIENT_INFO), request.meta.child(meta::CAPABILITIES)),
+            Era::Legacy => (request.fields.get("clientInfo"), request.fields.child("capabilities")),
+            Era::Modern => (request.meta.get(meta::CLIENT_INFO), request.meta.child(meta::CAPABILITIES)),
         };
         let asked = request.fields.read::<String>("protocolVersion");
-        let version = HANDSHAKE_VERSIONS.into_iter().find(|version| asked.as_deref() == Some(version));
+        let version = LEGACY_VERSIONS.into_iter().find(|version| asked.as_deref() == Some(version));
         Self {
             era: request.era,
-            handshake_version: version.unwrap_or(HANDSHAKE_VERSIONS[0]),
+            legacy_version: version.unwrap_or(LEGACY_VERSIONS[0]),
             info: info.filter(|info| info.is_object()).cloned().unwrap_or_else(footbridge),
             capabilities,
         }
@@ -53,15 +53,15 @@ impl Client {
     pub fn initialize_params(&self, version: &str) -> Object {
         Object::default()
             .with("protocolVersion", Raw::of(version))
-            .with("capabilities", self.capabilities_in(Era::Handshake))
+            .with("capabilities", self.capabilities_in(Era::Legacy))
             .with("clientInfo", self.info.clone())
     }
 
-    /// Adds what every stateless request must say.
+    /// Adds what every modern request must say.
     pub fn sign(&self, meta: Object) -> Object {
-        meta.with(meta::VERSION, Raw::of(STATELESS_VERSION))
+        meta.with(meta::VERSION, Raw::of(MODERN_VERSION))
             .with(meta::CLIENT_INFO, self.info.clone())
-            .with(meta::CAPABILITIES, self.capabilities_in(Era::Stateless))
+            .with(meta::CAPABILITIES, self.capabilities_in(Era::Modern))
     }
 
     fn capabilities_in(&self, era: Era) -> Raw {
@@ -81,7 +81,7 @@ pub struct Identity {
 impl Identity {
     /// From the result of `initialize` or `server/discover`. What a client would choke on is mended.
     pub fn read(era: Era, result: &Object, title: &str) -> Self {
-        let info = if era == Era::Stateless {
+        let info = if era == Era::Modern {
             result.child("_meta").child(meta::SERVER_INFO)
         } else {
             result.child("serverInfo")
@@ -99,7 +99,7 @@ impl Identity {
         let offer = |capabilities: Object, list: List| capabilities.with(list.capability(), Raw::EMPTY);
         let capabilities = List::ANNOUNCED.into_iter().fold(Object::default(), offer);
         Self {
-            era: Era::Handshake,
+            era: Era::Legacy,
             info: named(Object::default(), title),
             capabilities,
             instructions: instructions.map(Raw::of),
@@ -124,7 +124,7 @@ impl Identity {
         }
         let greeting = if request.method == "initialize" {
             let version = request.fields.read::<String>("protocolVersion");
-            let version = Raw::of(version.as_deref().unwrap_or(HANDSHAKE_VERSIONS[0]));
+            let version = Raw::of(version.as_deref().unwrap_or(LEGACY_VERSIONS[0]));
             Object::default().with("protocolVersion", version).with("serverInfo", self.info.clone())
         } else {
             Object::default().with("supportedVersions", Raw::of(all_versions()))
@@ -161,7 +161,7 @@ mod tests {
     fn the_greeting_declares_list_changes_and_drops_tasks_across_eras() {
         let result = object(r#"{"capabilities":{"resources":{"subscribe":true},"tasks":{}}}"#);
         let discover = Request::read("server/discover".into(), None).unwrap();
-        let greeting: Value = Identity::read(Era::Handshake, &result, "App").greeting(&discover).parse().unwrap();
+        let greeting: Value = Identity::read(Era::Legacy, &result, "App").greeting(&discover).parse().unwrap();
         let expected = json!({"resources": {"subscribe": true, "listChanged": true}, "tools": {"listChanged": true}});
         assert_eq!(greeting["capabilities"], expected);
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Keeps the index of a container from outgrowing the message itself.
-const MOST_MEMBERS: usize = 500_000;
+const MAX_MEMBERS: usize = 500_000;
 
 /// One valid JSON value, shared rather than copied.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -160,8 +160,8 @@ pub fn parse_items(json: &Bytes) -> serde_json::Result<Vec<Raw>> {
 }
 
 fn slice_of<E: de::Error>(whole: &Bytes, part: &RawValue, count: usize) -> Result<Raw, E> {
-    if count >= MOST_MEMBERS {
-        return Err(E::custom(format_args!("more than {MOST_MEMBERS} members")));
+    if count >= MAX_MEMBERS {
+        return Err(E::custom(format_args!("more than {MAX_MEMBERS} members")));
     }
     Ok(Raw(whole.slice_ref(part.get().as_bytes())))
 }

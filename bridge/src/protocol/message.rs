@@ -4,8 +4,8 @@ use std::fmt;
 
 use bytes::Bytes;
 
-use super::gather::{MOST_MESSAGE_BYTES, MOST_NESTING, Skim, is_too_deep};
 use super::json::{Object, Raw, parse_items};
+use super::malformed::{Flaw, MAX_BATCH_LENGTH, Malformed, Skim, is_too_deep, is_valid_id};
 
 pub const PARSE_ERROR: i64 = -32700;
 pub const INVALID_REQUEST: i64 = -32600;
@@ -17,8 +17,6 @@ pub const HEADER_MISMATCH: i64 = -32020;
 pub const MISSING_CAPABILITY: i64 = -32021;
 pub const UNSUPPORTED_VERSION: i64 = -32022;
 
-const MOST_IN_A_BATCH: usize = 1000;
-
 /// A result, or an error object.
 pub type Reply = Result<Raw, Raw>;
 
@@ -27,35 +25,6 @@ pub enum Message {
     Request { id: Raw, method: String, params: Option<Raw> },
     Notification { method: String, params: Option<Raw> },
     Response { id: Option<Raw>, reply: Reply },
-}
-
-/// Something that is not a message, with as much as could be made out of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Malformed {
-    pub id: Option<Raw>,
-    pub is_request: bool,
-    pub flaw: Flaw,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    NotJson { column: usize },
-    NotJsonRpc,
-    TooDeep,
-    TooLarge,
-    BatchTooLong,
-}
-
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotJson { column } => write!(f, "not valid JSON (column {column})"),
-            Self::NotJsonRpc => write!(f, "not a JSON-RPC request, notification or response"),
-            Self::TooDeep => write!(f, "nested deeper than the limit of {MOST_NESTING} levels"),
-            Self::TooLarge => write!(f, "over the limit of {} MiB a message", MOST_MESSAGE_BYTES >> 20),
-            Self::BatchTooLong => write!(f, "a batch of more than {MOST_IN_A_BATCH} messages"),
-        }
-    }
 }
 
 impl Malformed {
@@ -78,7 +47,7 @@ pub fn parse(text: &Bytes) -> Vec<Result<Message, Malformed>> {
         _ if is_too_deep(&json) => malformed(Flaw::TooDeep),
         Some(b'[') => match parse_items(&json) {
             Ok(items) if items.is_empty() => malformed(Flaw::NotJsonRpc),
-            Ok(items) if items.len() > MOST_IN_A_BATCH => malformed(Flaw::BatchTooLong),
+            Ok(items) if items.len() > MAX_BATCH_LENGTH => malformed(Flaw::BatchTooLong),
             Ok(items) => items.iter().map(|item| Message::of(item.object().unwrap_or_default())).collect(),
             Err(error) => malformed(flaw_of(error)),
         },
@@ -150,10 +119,6 @@ impl Message {
         let (head, payload) = self.parts();
         [&head[..], &payload, b"}"].concat().into()
     }
-}
-
-pub fn is_valid_id(id: &Raw) -> bool {
-    matches!(id.bytes().first(), Some(b'"' | b'-' | b'0'..=b'9'))
 }
 
 /// Reads back an id that the bridge gave, even from a peer that has turned it into a string.

@@ -1,6 +1,6 @@
 //! A client's request, read as far as the bridge needs.
 
-use super::era::{Era, HANDSHAKE_VERSIONS, STATELESS_VERSION, all_versions, meta};
+use super::era::{Era, LEGACY_VERSIONS, MODERN_VERSION, all_versions, meta};
 use super::json::{Object, Raw};
 use super::message::{INVALID_PARAMS, UNSUPPORTED_VERSION, error};
 
@@ -36,13 +36,13 @@ impl Request {
         Ok(Self { method, era, params, fields, meta, subject })
     }
 
-    /// One of the bridge's own, in the handshake era's form.
+    /// One of the bridge's own, in the legacy era's form.
     pub fn own(method: &str, fields: Object) -> Self {
         let params = Some(fields.to_raw());
-        Self { method: method.to_owned(), era: Era::Handshake, params, fields, meta: Object::default(), subject: None }
+        Self { method: method.to_owned(), era: Era::Legacy, params, fields, meta: Object::default(), subject: None }
     }
 
-    /// The same request again, bringing the answers to an app's questions.
+    /// The same request again, bringing the answers to an app's input requests.
     pub fn continued(&self, responses: Option<Raw>, state: Option<Raw>) -> Self {
         let fields = self.fields.clone().with("inputResponses", responses).with("requestState", state);
         Self { params: Some(fields.to_raw()), fields, ..self.clone() }
@@ -71,13 +71,13 @@ pub fn subject_field(method: &str) -> Option<&'static str> {
 
 fn era_of(method: &str, meta: &Object) -> Result<Era, Raw> {
     let Some(requested) = meta.get(meta::VERSION).filter(|_| method != "initialize") else {
-        let is_new_method = matches!(method, "server/discover" | "subscriptions/listen");
-        return Ok(if is_new_method { Era::Stateless } else { Era::Handshake });
+        let is_modern_method = matches!(method, "server/discover" | "subscriptions/listen");
+        return Ok(if is_modern_method { Era::Modern } else { Era::Legacy });
     };
     match requested.parse::<String>().as_deref() {
-        Some(STATELESS_VERSION) if meta.get(meta::CAPABILITIES).is_some_and(Raw::is_object) => Ok(Era::Stateless),
-        Some(STATELESS_VERSION) => Err(error(INVALID_PARAMS, format_args!("\"_meta\" lacks {}.", meta::CAPABILITIES))),
-        Some(version) if HANDSHAKE_VERSIONS.contains(&version) => Ok(Era::Handshake),
+        Some(MODERN_VERSION) if meta.get(meta::CAPABILITIES).is_some_and(Raw::is_object) => Ok(Era::Modern),
+        Some(MODERN_VERSION) => Err(error(INVALID_PARAMS, format_args!("\"_meta\" lacks {}.", meta::CAPABILITIES))),
+        Some(version) if LEGACY_VERSIONS.contains(&version) => Ok(Era::Legacy),
         _ => {
             let data =
                 Object::default().with("supported", Raw::of(all_versions())).with("requested", requested.clone());
@@ -109,6 +109,6 @@ mod tests {
     fn a_stateless_request_needs_a_known_version_and_capabilities() {
         let versioned = |version| format!(r#"{{"_meta":{{"{}":"{version}"}}}}"#, meta::VERSION);
         assert_eq!(refusal("tools/list", &versioned("2031-01-01")), Some(UNSUPPORTED_VERSION));
-        assert_eq!(refusal("tools/list", &versioned(STATELESS_VERSION)), Some(INVALID_PARAMS));
+        assert_eq!(refusal("tools/list", &versioned(MODERN_VERSION)), Some(INVALID_PARAMS));
     }
 }

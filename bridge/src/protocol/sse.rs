@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::gather::Gather;
-use super::message::Malformed;
+use super::buffer::MessageBuffer;
+use super::malformed::Malformed;
 
-const MOST_NAME_BYTES: usize = 16;
-const MOST_VALUE_BYTES: usize = 4096;
+const MAX_NAME_BYTES: usize = 16;
+const MAX_VALUE_BYTES: usize = 4096;
 
 #[derive(Debug, PartialEq)]
 pub struct Event {
@@ -20,14 +20,14 @@ pub struct Event {
 
 /// Where a stream had got to, for taking it up again.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bookmark {
+pub struct ResumePoint {
     pub last_id: Option<Vec<u8>>,
     pub retry: Option<Duration>,
 }
 
 #[derive(Default)]
 pub struct Parser {
-    pub bookmark: Bookmark,
+    pub resume_point: ResumePoint,
     pub events: VecDeque<Event>,
     place: Place,
     after_return: bool,
@@ -35,7 +35,7 @@ pub struct Parser {
     value: Vec<u8>,
     name: String,
     id: Option<Vec<u8>>,
-    data: Option<Gather>,
+    data: Option<MessageBuffer>,
 }
 
 #[derive(Default, PartialEq)]
@@ -61,27 +61,27 @@ impl Parser {
         }
     }
 
-    /// Some apps end their stream without the blank line. What they sent is offered, but not bookmarked: it may be cut.
+    /// Some apps end their stream without the blank line. What they sent is offered, but not resumed from: it may be cut.
     pub fn finish(&mut self) {
         self.id = None;
         self.end_event();
     }
 
     pub fn has_overflowed(&self) -> bool {
-        self.data.as_ref().is_some_and(Gather::has_overflowed)
+        self.data.as_ref().is_some_and(MessageBuffer::has_overflowed)
     }
 
     fn extend_line(&mut self, mut piece: &[u8]) {
         if self.place == Place::Field {
             let colon = memchr::memchr(b':', piece);
-            extend_up_to(&mut self.field, &piece[..colon.unwrap_or(piece.len())], MOST_NAME_BYTES);
+            extend_up_to(&mut self.field, &piece[..colon.unwrap_or(piece.len())], MAX_NAME_BYTES);
             let Some(colon) = colon else { return };
             piece = &piece[colon + 1..];
             self.place = Place::AfterColon;
             if self.field() == b"data" {
                 match &mut self.data {
                     Some(data) => data.push(b"\n"),
-                    None => self.data = Some(Gather::default()),
+                    None => self.data = Some(MessageBuffer::default()),
                 }
             }
         }
@@ -91,7 +91,7 @@ impl Parser {
         }
         match (self.field() == b"data", &mut self.data) {
             (true, Some(data)) => data.push(piece),
-            _ => extend_up_to(&mut self.value, piece, MOST_VALUE_BYTES),
+            _ => extend_up_to(&mut self.value, piece, MAX_VALUE_BYTES),
         }
     }
 
@@ -103,7 +103,7 @@ impl Parser {
             b"id" => self.id = Some(value),
             b"retry" => {
                 let milliseconds = str::from_utf8(&value).ok().and_then(|digits| digits.parse().ok());
-                self.bookmark.retry = milliseconds.map(Duration::from_millis).or(self.bookmark.retry);
+                self.resume_point.retry = milliseconds.map(Duration::from_millis).or(self.resume_point.retry);
             }
             _ => {}
         }
@@ -113,7 +113,7 @@ impl Parser {
 
     fn end_event(&mut self) {
         if let Some(id) = self.id.take() {
-            self.bookmark.last_id = Some(id).filter(|id| !id.is_empty());
+            self.resume_point.last_id = Some(id).filter(|id| !id.is_empty());
         }
         let name = std::mem::take(&mut self.name);
         self.events.extend(self.data.take().map(|mut data| Event { name, data: data.take() }));
@@ -124,8 +124,8 @@ impl Parser {
     }
 }
 
-fn extend_up_to(buffer: &mut Vec<u8>, piece: &[u8], most: usize) {
-    buffer.extend_from_slice(&piece[..piece.len().min(most - buffer.len())]);
+fn extend_up_to(buffer: &mut Vec<u8>, piece: &[u8], max: usize) {
+    buffer.extend_from_slice(&piece[..piece.len().min(max - buffer.len())]);
 }
 
 #[cfg(test)]
@@ -142,8 +142,8 @@ mod tests {
             let event = |name: &str, data: &'static str| Event { name: name.into(), data: Ok(data.into()) };
             assert_eq!(parser.events, [event("", "é\n b"), event("endpoint", "/x"), event("", "cut")]);
             assert_eq!(
-                parser.bookmark,
-                Bookmark { last_id: Some("7".into()), retry: Some(Duration::from_millis(250)) }
+                parser.resume_point,
+                ResumePoint { last_id: Some("7".into()), retry: Some(Duration::from_millis(250)) }
             );
         }
     }

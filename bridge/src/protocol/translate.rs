@@ -1,20 +1,18 @@
 //! Messages of one era in the form of the other. Only the outermost members change.
 
 use super::era::{Era, LogLevel, meta};
-use super::identity::Client;
+use super::identity::ClientIdentity;
 use super::json::{Object, Raw};
 use super::lists::List;
 use super::message::{INVALID_PARAMS, RESOURCE_NOT_FOUND, code_of};
 use super::request::Request;
 
-/// A request's parameters for an app of era `to`. `log_level` is what a handshake client last set.
-pub fn params(request: &Request, to: Era, client: &Client, log_level: Option<LogLevel>) -> Option<Raw> {
+/// A request's parameters for an app of era `to`. `log_level` is what a legacy client last set.
+pub fn params(request: &Request, to: Era, client: &ClientIdentity, log_level: Option<LogLevel>) -> Option<Raw> {
     let meta = match (request.era, to) {
-        (Era::Handshake, Era::Stateless) => {
-            client.sign(request.meta.clone()).with(meta::LOG_LEVEL, log_level.map(Raw::of))
-        }
+        (Era::Legacy, Era::Modern) => client.sign(request.meta.clone()).with(meta::LOG_LEVEL, log_level.map(Raw::of)),
         // An app of both eras would take these keys to mean that the session is not used.
-        (_, Era::Handshake) if request.meta.has(meta::VERSION) => {
+        (_, Era::Legacy) if request.meta.has(meta::VERSION) => {
             let keys = [meta::VERSION, meta::CLIENT_INFO, meta::CAPABILITIES, meta::LOG_LEVEL];
             keys.into_iter().fold(request.meta.clone(), |meta, key| meta.with(key, None))
         }
@@ -27,12 +25,12 @@ pub fn result(result: Raw, method: &str, from: Era, to: Era, app_info: Option<&R
     let Some(fields) = (from != to).then(|| result.object()).flatten() else { return result };
     let meta = fields.child("_meta");
     let fields = match to {
-        Era::Handshake => {
+        Era::Legacy => {
             let fields =
                 ["resultType", "ttlMs", "cacheScope"].into_iter().fold(fields, |fields, key| fields.with(key, None));
             fields.with_child("_meta", &meta.with(meta::SERVER_INFO, None))
         }
-        Era::Stateless => {
+        Era::Modern => {
             let fields = fields.with_child("_meta", &meta.with(meta::SERVER_INFO, app_info.cloned()));
             let fields = fields.with_default("resultType", Raw::of("complete"));
             let is_cacheable =
@@ -50,8 +48,8 @@ pub fn uncached(result: Object) -> Object {
 
 pub fn error(error: Raw, method: &str, from: Era, to: Era) -> Raw {
     let code = match (method, from, to, code_of(&error)) {
-        ("resources/read", Era::Handshake, Era::Stateless, Some(RESOURCE_NOT_FOUND)) => INVALID_PARAMS,
-        ("resources/read", Era::Stateless, Era::Handshake, Some(INVALID_PARAMS)) => RESOURCE_NOT_FOUND,
+        ("resources/read", Era::Legacy, Era::Modern, Some(RESOURCE_NOT_FOUND)) => INVALID_PARAMS,
+        ("resources/read", Era::Modern, Era::Legacy, Some(INVALID_PARAMS)) => RESOURCE_NOT_FOUND,
         _ => return error,
     };
     error.object().map_or(error, |fields| fields.with("code", Raw::of(code)).to_raw())
@@ -69,12 +67,12 @@ pub fn subscribed(params: Option<&Raw>, subscription: Option<&Raw>) -> Option<Ra
 
 /// Something an app asks of the client: elicitation, sampling or roots.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Question {
+pub struct InputRequest {
     pub method: String,
     pub params: Option<Raw>,
 }
 
-impl Question {
+impl InputRequest {
     pub fn is_answerable_with(&self, capabilities: &Object) -> bool {
         let needed = match self.method.as_str() {
             "elicitation/create" => "elicitation",
@@ -85,8 +83,8 @@ impl Question {
         capabilities.get(needed).is_some()
     }
 
-    /// The handshake era requires an id on a question that sends the user to a web page.
-    pub fn for_handshake_client(mut self, key: &str) -> Self {
+    /// The legacy era requires an id on an elicitation that sends the user to a web page.
+    pub fn for_legacy_client(mut self, key: &str) -> Self {
         let fields = self.params.as_ref().and_then(Raw::object).unwrap_or_default();
         if fields.read::<String>("mode").as_deref() == Some("url") {
             self.params = Some(fields.with_default("elicitationId", Raw::of(key)).to_raw());
@@ -95,10 +93,10 @@ impl Question {
     }
 }
 
-/// A stateless result that asks for input before the request can finish.
+/// A modern result that asks for input before the request can finish.
 #[derive(Debug, PartialEq)]
 pub struct InputRequired {
-    pub questions: Vec<(String, Question)>,
+    pub requests: Vec<(String, InputRequest)>,
     pub state: Option<Raw>,
 }
 
@@ -109,19 +107,20 @@ impl InputRequired {
         let result = result
             .object()
             .filter(|result| result.read::<String>("resultType").as_deref() == Some("input_required"))?;
-        let question = |(key, request): (&str, &Raw)| {
+        let input_request = |(key, request): (&str, &Raw)| {
             let request = request.object().unwrap_or_default();
             let method = request.read("method").unwrap_or_default();
-            (key.to_owned(), Question { method, params: request.get("params").cloned() })
+            (key.to_owned(), InputRequest { method, params: request.get("params").cloned() })
         };
-        let questions = result.child("inputRequests").members().map(question).collect();
-        Some(Self { questions, state: result.get("requestState").cloned() })
+        let requests = result.child("inputRequests").members().map(input_request).collect();
+        Some(Self { requests, state: result.get("requestState").cloned() })
     }
 
     pub fn to_raw(&self) -> Raw {
-        let requests = self.questions.iter().fold(Object::default(), |requests, (key, question)| {
-            let request =
-                Object::default().with("method", Raw::of(&question.method)).with("params", question.params.clone());
+        let requests = self.requests.iter().fold(Object::default(), |requests, (key, input_request)| {
+            let request = Object::default()
+                .with("method", Raw::of(&input_request.method))
+                .with("params", input_request.params.clone());
             requests.with_child(key, &request)
         });
         let result = Object::default().with("resultType", Raw::of("input_required"));
@@ -149,27 +148,27 @@ mod tests {
     fn a_request_taken_to_the_other_era_and_back_is_unchanged() {
         let original =
             object(&format!(r#"{{"name":"t","arguments":{PAYLOAD},"_meta":{{"progressToken":1}}}}"#)).to_raw();
-        let old = Request::read("tools/call".into(), Some(original.clone())).unwrap();
-        let new = params(&old, Era::Stateless, &Client::default(), Some(LogLevel::Info));
-        let new = Request::read("tools/call".into(), new).unwrap();
-        assert_eq!((new.era, new.meta.read(meta::LOG_LEVEL)), (Era::Stateless, Some(LogLevel::Info)));
-        assert_eq!(params(&new, Era::Handshake, &Client::default(), None), Some(original));
+        let legacy = Request::read("tools/call".into(), Some(original.clone())).unwrap();
+        let modern = params(&legacy, Era::Modern, &ClientIdentity::default(), Some(LogLevel::Info));
+        let modern = Request::read("tools/call".into(), modern).unwrap();
+        assert_eq!((modern.era, modern.meta.read(meta::LOG_LEVEL)), (Era::Modern, Some(LogLevel::Info)));
+        assert_eq!(params(&modern, Era::Legacy, &ClientIdentity::default(), None), Some(original));
     }
 
     #[test]
     fn a_result_taken_to_the_other_era_and_back_is_unchanged() {
         let original = object(&format!(r#"{{"contents":{PAYLOAD}}}"#)).to_raw();
-        let new = result(original.clone(), "resources/read", Era::Handshake, Era::Stateless, Some(&Raw::EMPTY));
-        assert_eq!(new.member("cacheScope"), Some(Raw::of("private")));
-        assert_eq!(new.member("resultType"), Some(Raw::of("complete")));
-        assert_eq!(result(new, "resources/read", Era::Stateless, Era::Handshake, None), original);
+        let modern = result(original.clone(), "resources/read", Era::Legacy, Era::Modern, Some(&Raw::EMPTY));
+        assert_eq!(modern.member("cacheScope"), Some(Raw::of("private")));
+        assert_eq!(modern.member("resultType"), Some(Raw::of("complete")));
+        assert_eq!(result(modern, "resources/read", Era::Modern, Era::Legacy, None), original);
     }
 
     #[test]
     fn only_a_missing_resource_changes_its_code() {
         let translated = |method| {
             let original = crate::protocol::message::error(INVALID_PARAMS, "no");
-            code_of(&error(original, method, Era::Stateless, Era::Handshake))
+            code_of(&error(original, method, Era::Modern, Era::Legacy))
         };
         assert_eq!(
             [translated("resources/read"), translated("tools/call")],

@@ -17,18 +17,18 @@ use super::Relay;
 use super::link::Live;
 use super::parking::Ticket;
 use super::questions::Asked;
+use crate::activity;
 use crate::problem::{Problem, ProblemKind};
 use crate::protocol::era::Era;
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::message::{INTERNAL_ERROR, Message, error};
 use crate::protocol::request::Request;
 use crate::protocol::translate::{self, InputRequired};
-use crate::store::activity;
 use crate::upstream::next_id;
 
 /// More than this wait their turn, so that sockets do not run out.
-const MOST_AT_THE_APP: usize = 1024;
-const MOST_CALLS: usize = 50_000;
+const MAX_AT_THE_APP: usize = 1024;
+const MAX_CALLS: usize = 50_000;
 
 pub type Outcome = Result<Answer, Fault>;
 
@@ -41,7 +41,7 @@ pub struct Answer {
 
 impl Answer {
     pub fn local(result: Raw) -> Self {
-        Self { result, era: Era::Handshake }
+        Self { result, era: Era::Legacy }
     }
 }
 
@@ -114,7 +114,7 @@ pub struct Calls {
 
 impl Default for Calls {
     fn default() -> Self {
-        Self { all: RefCell::default(), answered: Notify::new(), turns: Semaphore::new(MOST_AT_THE_APP) }
+        Self { all: RefCell::default(), answered: Notify::new(), turns: Semaphore::new(MAX_AT_THE_APP) }
     }
 }
 
@@ -139,8 +139,8 @@ impl Calls {
 
 impl Relay {
     pub(super) fn start(&'static self, caller: Caller) {
-        if self.calls.all.borrow().len() >= MOST_CALLS {
-            let sentence = format!("Footbridge already has {MOST_CALLS} requests waiting, which is its limit.");
+        if self.calls.all.borrow().len() >= MAX_CALLS {
+            let sentence = format!("Footbridge already has {MAX_CALLS} requests waiting, which is its limit.");
             let problem = Problem::new(ProblemKind::TooLarge, sentence, "Retry when some have been answered.");
             return self.answer(caller, Err(problem.into()));
         }
@@ -184,7 +184,7 @@ impl Relay {
         }
         self.advance(call);
         match &outcome {
-            Ok(answer) if answer.era == Era::Stateless && InputRequired::read(&answer.result).is_some() => {}
+            Ok(answer) if answer.era == Era::Modern && InputRequired::read(&answer.result).is_some() => {}
             Ok(answer) if translate::is_tool_error(&answer.result) => {
                 self.record(call, activity::Outcome::ToolError, None)
             }
@@ -216,7 +216,7 @@ impl Relay {
 
     pub(super) fn answer(&self, Caller { id, request }: Caller, outcome: Outcome) {
         let fit = |answer: Answer| {
-            let info = (request.era == Era::Stateless).then(|| self.app_info());
+            let info = (request.era == Era::Modern).then(|| self.app_info());
             translate::result(answer.result, &request.method, answer.era, request.era, info.as_ref())
         };
         let reply = match outcome {

@@ -18,7 +18,7 @@ use crate::connection::Connection;
 use crate::guard::access::Rules;
 use crate::problem::Problem;
 use crate::protocol::era::Era;
-use crate::protocol::headers::mirrors_of;
+use crate::protocol::headers::param_headers;
 use crate::protocol::identity::Identity;
 use crate::protocol::json::Raw;
 use crate::protocol::lists::{List, Page};
@@ -27,7 +27,7 @@ use crate::protocol::request::Request;
 use crate::protocol::translate;
 
 /// How long a list that is remembered waits for the app. Claude Code may give a list only five seconds.
-const PATIENCE_WITH_A_MEMORY: Duration = Duration::from_secs(3);
+const CACHED_LIST_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Catalog {
@@ -78,7 +78,7 @@ impl Relay {
         let cursor = request.fields.read::<String>("cursor").filter(|cursor| !cursor.is_empty());
         let recall = || self.remembered(&app).list(list).filter(|_| cursor.is_none());
         let mut forwarding = pin!(self.forward(call, request, true));
-        let outcome = match timeout(PATIENCE_WITH_A_MEMORY, &mut forwarding).await {
+        let outcome = match timeout(CACHED_LIST_TIMEOUT, &mut forwarding).await {
             Ok(outcome) => outcome,
             Err(_) => match recall() {
                 Some(items) => return self.stand_in_for_a_slow_app(list, items),
@@ -139,7 +139,7 @@ impl Relay {
             return Ok(answer);
         }
         let result = answer.result.object().unwrap_or_default().with(list.field(), Raw::array(tools));
-        let result = if answer.era == Era::Stateless { translate::uncached(result) } else { result };
+        let result = if answer.era == Era::Modern { translate::uncached(result) } else { result };
         Ok(Answer { result: result.to_raw(), ..answer })
     }
 
@@ -165,7 +165,7 @@ impl Relay {
             items = usable(items, era);
         }
         let (remembered, copy) = (self.remembered(app), items.clone());
-        self.scribe.later(move || remembered.save_list(list, &copy));
+        self.worker.later(move || remembered.save_list(list, &copy));
         items
     }
 
@@ -212,10 +212,10 @@ impl Relay {
 
 /// The specification has clients leave out a tool whose header annotations are invalid.
 fn usable(mut tools: Vec<Raw>, era: Era) -> Vec<Raw> {
-    if era == Era::Stateless {
+    if era == Era::Modern {
         tools.retain(|tool| {
             let warn = |why: &_| tracing::warn!("The tool {:?} is left out: {why}.", name_of(tool).unwrap_or_default());
-            mirrors_of(tool).inspect_err(warn).is_ok()
+            param_headers(tool).inspect_err(warn).is_ok()
         });
     }
     tools

@@ -10,13 +10,13 @@ use super::link::Live;
 use crate::guard::access::Rules;
 use crate::problem::Problem;
 use crate::protocol::era::Era;
-use crate::protocol::headers::{Mirror, mirrors_of};
+use crate::protocol::headers::{ParamHeader, param_headers};
 use crate::protocol::message::{HEADER_MISMATCH, INVALID_PARAMS, error};
 use crate::protocol::request::Request;
 use crate::upstream::{Failure, Refusal, next_id};
 
 /// Enough for an app that restarts, forgets its session and changes its token all at once.
-const MOST_RESENDS: u32 = 3;
+const MAX_RESENDS: u32 = 3;
 
 /// The one place that decides whether a request is sent again.
 pub struct Recovery {
@@ -47,7 +47,7 @@ impl Recovery {
             Failure::Final(_) => false,
         };
         self.resends += 1;
-        if is_safe && self.resends <= MOST_RESENDS {
+        if is_safe && self.resends <= MAX_RESENDS {
             return Ok(());
         }
         Err(match failure {
@@ -61,7 +61,7 @@ impl Recovery {
     /// Whether the refusal was for a token or a session that can be replaced.
     async fn was_turned_away(&self, relay: &'static Relay, live: &Rc<Live>, refusal: &Refusal) -> bool {
         if refusal.status == 401 {
-            relay.tokens.doubt();
+            relay.tokens.invalidate();
             if !relay.target().await.is_ok_and(|(_, target)| target == *live.session.target()) {
                 return true;
             }
@@ -108,7 +108,7 @@ impl Relay {
             };
             match live.session.request(id, request, &mirrors, self.subscriptions.log_level(), &hear).await {
                 Ok(result) => {
-                    if request.era == Era::Stateless && live.session.era() == Era::Stateless {
+                    if request.era == Era::Modern && live.session.era() == Era::Modern {
                         self.rounds.note(request, &result);
                     }
                     return Ok(Answer { result, era: live.session.era() });
@@ -125,7 +125,7 @@ impl Relay {
     }
 
     /// Checks a request against the user's rules, and finds the session and the headers to send it with.
-    async fn clear(&'static self, request: &Request) -> Result<(Rc<Live>, Vec<Mirror>), Fault> {
+    async fn clear(&'static self, request: &Request) -> Result<(Rc<Live>, Vec<ParamHeader>), Fault> {
         let Some(tool) = request.tool() else { return Ok((self.session().await.map_err(Fault::Away)?, Vec::new())) };
         // What the name alone decides is decided at once, even while the app is closed.
         let by_name = |rules: &Rules| if rules.needs_definition(tool) { Ok(()) } else { rules.check(tool, None) };
@@ -133,7 +133,7 @@ impl Relay {
         let live = self.session().await.map_err(Fault::Away)?;
         let rules = Rules::of(&*self.config.current()?);
         let is_guarded = rules.needs_definition(tool);
-        if !is_guarded && live.session.era() == Era::Handshake {
+        if !is_guarded && live.session.era() == Era::Legacy {
             return by_name(&rules).map(|()| (live, Vec::new())).map_err(Fault::from);
         }
         let definitions = self.definitions_of(tool, is_guarded).await?;
@@ -142,13 +142,13 @@ impl Relay {
         }
         definitions.iter().try_for_each(|definition| rules.check(tool, Some(definition.bytes())))?;
         let live = if live.is_retired() { self.session().await.map_err(Fault::Away)? } else { live };
-        let mirrors = definitions.last().filter(|_| live.session.era() == Era::Stateless).map(mirrors_of).transpose();
+        let mirrors = definitions.last().filter(|_| live.session.era() == Era::Modern).map(param_headers).transpose();
         let invalid = |why| error(INVALID_PARAMS, Problem::unusable_tool(live.session.app(), tool, why));
         let mirrors = mirrors.map_err(|why| Fault::Error(invalid(why), request.era))?;
         Ok((live, mirrors.unwrap_or_default()))
     }
 
-    async fn has_other_mirrors(&'static self, request: &Request, sent: &[Mirror]) -> bool {
+    async fn has_other_mirrors(&'static self, request: &Request, sent: &[ParamHeader]) -> bool {
         self.definitions.forget();
         request.tool().is_some() && self.clear(request).await.is_ok_and(|(_, mirrors)| mirrors != sent)
     }

@@ -7,19 +7,19 @@ use std::time::Duration;
 use super::Relay;
 use super::call::{Answer, Outcome};
 use crate::connection::Connection;
+use crate::connection::presence::Presence;
 use crate::problem::Problem;
 use crate::protocol::era::Era;
-use crate::protocol::identity::{Client, Identity};
+use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::request::Request;
-use crate::store::presence::Presence;
 
 /// How long a greeting waits for the app's own words.
-const GREETING_PATIENCE: Duration = Duration::from_secs(1);
+const GREETING_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Introductions {
-    client: RefCell<Client>,
+    client: RefCell<ClientIdentity>,
     client_name: RefCell<Option<String>>,
     has_initialized: Cell<bool>,
     is_done: Cell<bool>,
@@ -28,7 +28,7 @@ pub struct Introductions {
 }
 
 impl Introductions {
-    pub fn client(&self) -> Client {
+    pub fn client(&self) -> ClientIdentity {
         self.client.borrow().clone()
     }
 
@@ -59,25 +59,25 @@ impl Relay {
             state.is_done.set(true);
         }
         // A client that has shaken hands stays what it said it was.
-        if !is_initialize && (request.era == Era::Handshake || state.has_initialized.get()) {
+        if !is_initialize && (request.era == Era::Legacy || state.has_initialized.get()) {
             return;
         }
         state.has_initialized.set(is_initialize);
-        let (known, mut client) = (state.client(), Client::of(request));
+        let (known, mut client) = (state.client(), ClientIdentity::of(request));
         if state.client_name.borrow().is_none() {
             self.announce_presence(client.name());
         }
-        if !is_initialize && known.era == Era::Stateless {
+        if !is_initialize && known.era == Era::Modern {
             // A stateless client may declare other capabilities each time; a session must have them all.
             let add = |all: Object, (name, value): (&str, &Raw)| all.with_default(name, value.clone());
-            client = Client {
+            client = ClientIdentity {
                 capabilities: client.capabilities.members().fold(known.capabilities.clone(), add),
                 ..known.clone()
             };
         }
         if client != known {
             let is_told_each_time =
-                known.era == client.era && self.link.current().is_some_and(|live| live.session.era() == Era::Stateless);
+                known.era == client.era && self.link.current().is_some_and(|live| live.session.era() == Era::Modern);
             state.client.replace(client);
             if is_initialize || !is_told_each_time {
                 self.start_afresh();
@@ -90,7 +90,7 @@ impl Relay {
         // The keychain may prompt, and a client gives its handshake little time.
         let needs_keychain = location.is_ok_and(|location| !self.tokens.is_at_hand(&location.token));
         let connected =
-            if needs_keychain { None } else { tokio::time::timeout(GREETING_PATIENCE, self.connect()).await.ok() };
+            if needs_keychain { None } else { tokio::time::timeout(GREETING_TIMEOUT, self.connect()).await.ok() };
         let identity = match connected {
             Some(Ok(live)) => live.session.identity.clone(),
             failed => {
@@ -118,13 +118,13 @@ impl Relay {
         self.introductions.client_name.replace(Some(client.clone()));
         let Some(name) = self.config.last_known().name().map(str::to_owned) else { return };
         let (home, slot) = (self.config.home.clone(), self.introductions.presence.clone());
-        self.scribe
+        self.worker
             .later(move || drop(slot.lock().map(|mut slot| *slot = Presence::announce(&home, &name, &client).ok())));
     }
 
     pub(super) fn withdraw_presence(&self) {
         let slot = self.introductions.presence.clone();
-        self.scribe.later(move || drop(slot.lock().map(|mut slot| slot.take())));
+        self.worker.later(move || drop(slot.lock().map(|mut slot| slot.take())));
     }
 }
 

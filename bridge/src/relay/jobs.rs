@@ -15,10 +15,10 @@ use crate::protocol::translate::{InputRequired, tool_text};
 use crate::system::random;
 
 const JOB_TOOL: &str = "footbridge_job";
-const LONGEST_POLL: Duration = Duration::from_secs(20);
+const MAX_POLL: Duration = Duration::from_secs(20);
 const RESULT_LIFE: Duration = Duration::from_secs(10 * 60);
-const MOST_JOBS: usize = 100;
-const MOST_RESULT_BYTES: usize = 128 << 20;
+const MAX_JOBS: usize = 100;
+const MAX_RESULT_BYTES: usize = 128 << 20;
 
 /// A page of tools as it is offered when jobs are on.
 pub fn fit_for_jobs(tools: Vec<Raw>) -> Vec<Raw> {
@@ -58,7 +58,7 @@ impl Relay {
         // A task is the protocol's own kind of job.
         let delay = match call.job.get() {
             _ if call.request.tool().is_none() || call.request.fields.has("task") => None,
-            Some(_) => Some(self.job_delay().unwrap_or(LONGEST_POLL).min(LONGEST_POLL)),
+            Some(_) => Some(self.job_delay().unwrap_or(MAX_POLL).min(MAX_POLL)),
             None => self.job_delay(),
         };
         match delay {
@@ -125,7 +125,7 @@ impl Relay {
         let mut total = size_of_result(call);
         for other in finished.rev() {
             total += size_of_result(&other);
-            if total > MOST_RESULT_BYTES {
+            if total > MAX_RESULT_BYTES {
                 self.calls.remove(&other);
             }
         }
@@ -134,7 +134,7 @@ impl Relay {
     /// With no room, the call is simply waited for.
     fn make_room_for_a_job(&self) -> bool {
         let jobs = self.jobs();
-        jobs.len() < MOST_JOBS
+        jobs.len() < MAX_JOBS
             || jobs.iter().find(|job| !job.is_running()).map(|oldest| self.calls.remove(oldest)).is_some()
     }
 

@@ -10,7 +10,7 @@ use tokio::task::{AbortHandle, spawn_local};
 use tokio::time::{sleep, timeout};
 
 use super::Relay;
-use super::setback::Setback;
+use super::backoff::Backoff;
 use crate::connection::Connection;
 use crate::connection::address::masked;
 use crate::problem::{Problem, ProblemKind};
@@ -19,9 +19,9 @@ use crate::protocol::message::Message;
 use crate::upstream::{Failure, Session, Target};
 
 /// How long a request waits for a handshake, and how long a first handshake may take.
-const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_HANDSHAKE: Duration = Duration::from_secs(30);
-const DELIVERY_PATIENCE: Duration = Duration::from_secs(30);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_HANDSHAKE: Duration = Duration::from_secs(30);
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(30);
 const BOOT_POLL: Duration = Duration::from_millis(250);
 /// Time for an app to finish writing its discovery file.
 const REREAD_PAUSE: Duration = Duration::from_millis(40);
@@ -33,7 +33,7 @@ pub struct Live {
     pub session: Session,
     pub listener: RefCell<Option<AbortHandle>>,
     pub listen_acknowledged: Notify,
-    pub knocked: Cell<Option<Instant>>,
+    pub probed: Cell<Option<Instant>>,
     pub subscribed: Mutex<BTreeSet<String>>,
     pub log_level: Cell<Option<LogLevel>>,
     is_retired: Cell<bool>,
@@ -41,7 +41,7 @@ pub struct Live {
 
 impl Live {
     pub async fn deliver(&self, message: &Message) -> Result<(), Failure> {
-        timeout(DELIVERY_PATIENCE, self.session.deliver(message)).await.unwrap_or(Err(Failure::CutOff))
+        timeout(DELIVERY_TIMEOUT, self.session.deliver(message)).await.unwrap_or(Err(Failure::CutOff))
     }
 
     pub fn is_retired(&self) -> bool {
@@ -58,19 +58,19 @@ pub struct Link {
     started: Instant,
     current: RefCell<Option<Rc<Live>>>,
     attempt: RefCell<Option<Attempt>>,
-    setback: RefCell<Option<Setback>>,
+    backoff: RefCell<Option<Backoff>>,
     has_connected: Cell<bool>,
     is_looking: Cell<bool>,
 }
 
 impl Default for Link {
     fn default() -> Self {
-        let (current, attempt, setback) = Default::default();
+        let (current, attempt, backoff) = Default::default();
         Self {
             started: Instant::now(),
             current,
             attempt,
-            setback,
+            backoff,
             has_connected: Cell::new(false),
             is_looking: Cell::new(false),
         }
@@ -122,12 +122,12 @@ impl Relay {
         }
         match &connected {
             Ok(_) => {
-                self.link.setback.take();
+                self.link.backoff.take();
                 self.announce_return();
             }
             Err(problem) => {
                 self.catalog.note_absence();
-                Setback::note(&mut self.link.setback.borrow_mut(), problem, self.config.last_known());
+                Backoff::note(&mut self.link.backoff.borrow_mut(), problem, self.config.last_known());
             }
         }
         connected
@@ -154,7 +154,7 @@ impl Relay {
         }
         let not_answering = Problem::not_answering(&app, &masked(&target.url));
         let mut outcome = self.attempt(app, target);
-        let finished = timeout(HANDSHAKE_PATIENCE, outcome.wait_for(Option::is_some)).await;
+        let finished = timeout(HANDSHAKE_TIMEOUT, outcome.wait_for(Option::is_some)).await;
         finished.ok().and_then(|outcome| outcome.ok()?.clone()).unwrap_or(Err(not_answering))
     }
 
@@ -173,7 +173,7 @@ impl Relay {
             match &connected {
                 Ok(live) if is_wanted => self.adopt(live),
                 Ok(live) => self.retire_and_end(live.clone()),
-                Err(problem) if problem.kind == ProblemKind::TokenRejected => self.tokens.doubt(),
+                Err(problem) if problem.kind == ProblemKind::TokenRejected => self.tokens.invalidate(),
                 Err(_) => {}
             }
             sender.send_replace(Some(connected));
@@ -185,23 +185,23 @@ impl Relay {
         let client = self.introductions.client();
         let remembered = self.remembered(&app);
         // An app that is merely slow gets longer each time.
-        let silent_for = self.link.setback.borrow().as_ref().map_or(Duration::ZERO, Setback::silent_for);
-        let patience = (HANDSHAKE_PATIENCE + silent_for).min(LONGEST_HANDSHAKE);
+        let silent_for = self.link.backoff.borrow().as_ref().map_or(Duration::ZERO, Backoff::silent_for);
+        let limit = (HANDSHAKE_TIMEOUT + silent_for).min(MAX_HANDSHAKE);
         // What an earlier bridge found out spares this one a probe. Later sessions probe, since the app has restarted.
         let lacking = (!self.link.has_connected.get())
             .then(|| remembered.lacking())
             .flatten()
             .filter(|(era, _)| *era == client.era);
         let first = if lacking.is_some() { client.era.other() } else { client.era };
-        let mut session = Session::open(app.clone(), target.clone(), &client, first, patience).await?;
+        let mut session = Session::open(app.clone(), target.clone(), &client, first, limit).await?;
         if lacking.is_some_and(|(_, info)| session.era() == first && session.identity.info != info) {
-            let _ = timeout(HANDSHAKE_PATIENCE, session.end()).await;
-            session = Session::open(app, target, &client, client.era, patience).await?;
+            let _ = timeout(HANDSHAKE_TIMEOUT, session.end()).await;
+            session = Session::open(app, target, &client, client.era, limit).await?;
         }
         let (identity, lacks) = (session.identity.clone(), session.lacks);
-        self.scribe.later(move || remembered.save_session(&identity, lacks));
-        let (listener, listen_acknowledged, knocked, subscribed, log_level, is_retired) = Default::default();
-        let live = Rc::new(Live { session, listener, listen_acknowledged, knocked, subscribed, log_level, is_retired });
+        self.worker.later(move || remembered.save_session(&identity, lacks));
+        let (listener, listen_acknowledged, probed, subscribed, log_level, is_retired) = Default::default();
+        let live = Rc::new(Live { session, listener, listen_acknowledged, probed, subscribed, log_level, is_retired });
         self.start_listening(&live);
         self.restore_subscriptions(&live).await;
         Ok(live)
@@ -241,7 +241,7 @@ impl Relay {
                 sleep(BOOT_POLL).await;
             }
             self.retire(&live);
-            let _ = timeout(HANDSHAKE_PATIENCE, live.session.end()).await;
+            let _ = timeout(HANDSHAKE_TIMEOUT, live.session.end()).await;
         });
     }
 
@@ -261,7 +261,7 @@ impl Relay {
     /// Notices changed settings, and an app that has come, gone or moved, without being asked.
     pub(super) fn look_for_the_app(&'static self) {
         let Ok(app) = self.app() else { return };
-        let is_due = self.link.setback.borrow().as_ref().is_none_or(|setback| setback.is_due(&app, &self.tokens));
+        let is_due = self.link.backoff.borrow().as_ref().is_none_or(|backoff| backoff.is_due(&app, &self.tokens));
         if is_due && self.introductions.is_done() && !self.link.is_looking.replace(true) {
             spawn_local(async move {
                 self.check_on_a_silent_app().await;

@@ -13,14 +13,14 @@ use crate::connection::address::{is_local, is_loopback};
 use crate::protocol::era::Era;
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::List;
-use crate::protocol::sse::Bookmark;
+use crate::protocol::sse::ResumePoint;
 use crate::upstream::Failure;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 /// A stream that lasted this long was working, and is reopened promptly.
 const HEALTHY_LIFE: Duration = Duration::from_secs(1);
-const KNOCK_INTERVAL: Duration = Duration::from_millis(900);
+const PROBE_INTERVAL: Duration = Duration::from_millis(900);
 
 impl Relay {
     /// Returns the listener that this one replaces, for the caller to stop.
@@ -29,7 +29,7 @@ impl Relay {
     }
 
     async fn keep_listening(&'static self, live: Rc<Live>) {
-        let (mut bookmark, mut pause, mut has_opened) = (Bookmark::default(), FIRST_PAUSE, false);
+        let (mut resume_point, mut pause, mut has_opened) = (ResumePoint::default(), FIRST_PAUSE, false);
         loop {
             let (began, has_heard) = (Instant::now(), Cell::new(false));
             let hear = async |message| {
@@ -37,13 +37,13 @@ impl Relay {
                 self.hear(&live, None, message).await;
             };
             let ended = match (live.session.era(), self.listen_filter(&live)) {
-                (Era::Handshake, _) => live.session.listen(&mut bookmark, &hear).await,
-                (Era::Stateless, Some(filter)) => live
+                (Era::Legacy, _) => live.session.listen(&mut resume_point, &hear).await,
+                (Era::Modern, Some(filter)) => live
                     .session
                     .ask("subscriptions/listen", Object::default().with_child("notifications", &filter), &hear)
                     .await
                     .map(drop),
-                (Era::Stateless, None) => return,
+                (Era::Modern, None) => return,
             };
             has_opened |= ended.is_ok() || has_heard.get();
             match ended {
@@ -58,7 +58,7 @@ impl Relay {
                         };
                     }
                     // The app may only have forgotten the place to resume from.
-                    bookmark.last_id = None;
+                    resume_point.last_id = None;
                 }
                 // The app offers no such stream.
                 Err(Failure::Refused(refusal)) if refusal.status < 500 || refusal.status == 501 => return,
@@ -66,8 +66,8 @@ impl Relay {
                 _ => {}
             }
             let was_healthy = began.elapsed() > HEALTHY_LIFE;
-            pause = if was_healthy { FIRST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
-            tokio::time::sleep(bookmark.retry.unwrap_or_default().clamp(pause, LONGEST_PAUSE)).await;
+            pause = if was_healthy { FIRST_PAUSE } else { (pause * 2).min(MAX_PAUSE) };
+            tokio::time::sleep(resume_point.retry.unwrap_or_default().clamp(pause, MAX_PAUSE)).await;
             // With no session to lose, a broken stream is the only sign of a quick restart.
             if has_opened && !live.session.is_stateful() {
                 self.definitions.forget();
@@ -84,13 +84,13 @@ impl Relay {
             && matches!(app.finder, Some((Finder::Address(_), _)));
         // A server on HTTPS logs each bare connection as an error.
         let is_fit = is_silent && is_local(url) && url.scheme() == "http";
-        let interval = if is_loopback(url) { KNOCK_INTERVAL } else { 5 * KNOCK_INTERVAL };
-        let last = live.knocked.get().unwrap_or_else(Instant::now);
+        let interval = if is_loopback(url) { PROBE_INTERVAL } else { 5 * PROBE_INTERVAL };
+        let last = live.probed.get().unwrap_or_else(Instant::now);
         let is_due =
             is_fit && last.elapsed() >= interval && self.calls.matching(|call| call.is_running_in(&live)).is_empty();
-        live.knocked.set(Some(if is_due { Instant::now() } else { last }));
+        live.probed.set(Some(if is_due { Instant::now() } else { last }));
         let Some(app) = is_due.then(|| app.clone()) else { return };
-        if let Ok(Err(_)) = spawn_blocking(move || app.knock()).await {
+        if let Ok(Err(_)) = spawn_blocking(move || app.probe()).await {
             self.retire(&live);
         }
     }

@@ -2,9 +2,9 @@
 //!
 //! It all runs on one thread. `Relay` holds the state; each file here adds the methods for one concern.
 
+mod backoff;
 mod call;
 mod catalog;
-mod config;
 mod definitions;
 mod forward;
 mod greeting;
@@ -17,7 +17,6 @@ mod parking;
 mod questions;
 mod rounds;
 mod run;
-mod setback;
 mod stdio;
 mod subscriptions;
 mod tokens;
@@ -26,19 +25,20 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use self::call::{Answer, Call, Caller, Fault, Outcome};
-pub use self::config::Config;
 pub use self::run::serve;
+use crate::activity::Recorder;
 use crate::connection::Connection;
+use crate::connection::cache::Cache;
+pub use crate::connection::config::Config;
 use crate::guard::access::Rules;
 use crate::guard::rate::RateLimit;
 use crate::problem::Problem;
 use crate::protocol::json::Raw;
 use crate::protocol::lists::List;
-use crate::protocol::message::{Malformed, Message};
+use crate::protocol::malformed::Malformed;
+use crate::protocol::message::Message;
 use crate::protocol::request::Request;
-use crate::store::activity::Recorder;
-use crate::store::remembered::Remembered;
-use crate::store::scribe::Scribe;
+use crate::system::worker::Worker;
 
 struct Relay {
     config: Config,
@@ -54,7 +54,7 @@ struct Relay {
     rate: RefCell<RateLimit>,
     rounds: rounds::Rounds,
     recorder: Recorder,
-    scribe: Scribe,
+    worker: Worker,
 }
 
 impl Relay {
@@ -74,7 +74,7 @@ impl Relay {
             questions: Default::default(),
             rate: Default::default(),
             rounds: Default::default(),
-            scribe: Default::default(),
+            worker: Default::default(),
         }))
     }
 
@@ -142,8 +142,8 @@ impl Relay {
         self.config.current()
     }
 
-    fn remembered(&self, app: &Connection) -> Remembered {
-        Remembered::of(&self.config.home, app)
+    fn remembered(&self, app: &Connection) -> Cache {
+        Cache::of(&self.config.home, app)
     }
 
     fn question_failed(&self, why: impl std::fmt::Display) -> Fault {

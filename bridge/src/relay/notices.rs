@@ -12,7 +12,7 @@ use crate::protocol::era::{Era, LogLevel, meta};
 use crate::protocol::json::Raw;
 use crate::protocol::lists::List;
 use crate::protocol::message::Message;
-use crate::protocol::translate::Question;
+use crate::protocol::translate::InputRequest;
 
 impl Relay {
     /// A notification from the client.
@@ -40,7 +40,7 @@ impl Relay {
     pub(super) async fn hear(&'static self, live: &Rc<Live>, call: Option<&Rc<Call>>, message: Message) {
         match message {
             Message::Request { id, method, params } => {
-                self.take_question(Asked { live: live.clone(), id, question: Question { method, params } }, call);
+                self.take_question(Asked { live: live.clone(), id, question: InputRequest { method, params } }, call);
             }
             Message::Notification { method, params } => self.hear_notice(live, call, &method, params),
             Message::Response { .. } => {}
@@ -56,7 +56,7 @@ impl Relay {
             return self.publish_change(list, params.as_ref());
         }
         let pass = |params| self.output.send(&Message::notification(method, params));
-        let is_stateless = self.introductions.client_era() == Era::Stateless;
+        let is_stateless = self.introductions.client_era() == Era::Modern;
         match method {
             "notifications/subscriptions/acknowledged" => live.listen_acknowledged.notify_waiters(),
             "notifications/resources/updated" => self.publish_update(method, params.as_ref()),

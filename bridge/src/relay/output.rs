@@ -18,7 +18,7 @@ const HIGH_WATER: usize = 4 << 20;
 #[derive(Default)]
 pub struct Output {
     pieces: RefCell<VecDeque<Bytes>>,
-    /// What follows `pieces`; small messages gather here and go out in one write.
+    /// What follows `pieces`; small messages collect here and go out in one write.
     tail: RefCell<Vec<u8>>,
     unwritten: Cell<usize>,
     filled: Notify,

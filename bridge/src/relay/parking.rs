@@ -17,8 +17,8 @@ use crate::protocol::translate::InputRequired;
 use crate::system::random;
 
 const TICKET_PREFIX: &str = "footbridge:";
-const MOST_PARKED: usize = 64;
-const MOST_QUEUED: usize = 64;
+const MAX_PARKED: usize = 64;
+const MAX_QUEUED: usize = 64;
 const PARKING_TIME: Duration = Duration::from_secs(10 * 60);
 const QUESTION_KEY: &str = "question";
 
@@ -51,7 +51,7 @@ impl Relay {
         };
         if !asked.question.is_answerable_with(&call.request.meta.child(meta::CAPABILITIES)) {
             self.refuse_question(asked, METHOD_NOT_FOUND, "it does not support this kind of question");
-        } else if call.questions.borrow().len() >= MOST_QUEUED {
+        } else if call.questions.borrow().len() >= MAX_QUEUED {
             self.refuse_question(asked, INTERNAL_ERROR, "too many questions are already open");
         } else {
             call.questions.borrow_mut().push_back(asked);
@@ -68,20 +68,20 @@ impl Relay {
         let Some(caller) = call.caller.take() else { return };
         // Clients never say that they have given up on a question, so the oldest makes room.
         if let [oldest, others @ ..] = &self.calls.matching(|call| call.ticket.borrow().is_some())[..]
-            && others.len() + 1 >= MOST_PARKED
+            && others.len() + 1 >= MAX_PARKED
         {
             self.abandon(oldest, Object::default());
         }
         let state = Raw::of(format!("{TICKET_PREFIX}{}", random::name()));
         let result = InputRequired {
-            questions: vec![(QUESTION_KEY.to_owned(), asked.question.clone())],
+            requests: vec![(QUESTION_KEY.to_owned(), asked.question.clone())],
             state: Some(state.clone()),
         };
         call.ticket.replace(Some(Ticket { state, issued_to: caller.request.clone(), asked }));
         call.after(PARKING_TIME, |call| self.abandon(call, Object::default()));
         let meta = Object::default().with(meta::SERVER_INFO, self.app_info());
         let result = result.to_raw().object().unwrap_or_default().with_child("_meta", &meta).to_raw();
-        self.answer(caller, Ok(Answer { result, era: Era::Stateless }));
+        self.answer(caller, Ok(Answer { result, era: Era::Modern }));
     }
 
     pub(super) fn resume(&'static self, caller: Caller) {
@@ -94,7 +94,7 @@ impl Relay {
         let Some((Ticket { asked, .. }, call)) = call.and_then(|call| Some((call.ticket.take()?, call))) else {
             let words = "That question is no longer open: it was answered, has expired, or belongs to another request. \
                          The request was not run again; check in the app how far it got.";
-            return self.answer(caller, Err(Fault::Error(error(INVALID_PARAMS, words), Era::Stateless)));
+            return self.answer(caller, Err(Fault::Error(error(INVALID_PARAMS, words), Era::Modern)));
         };
         match request.fields.child("inputResponses").remove(QUESTION_KEY) {
             Some(response) => self.reply(asked, Ok(response), Rc::downgrade(&call)),

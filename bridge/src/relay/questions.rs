@@ -16,12 +16,12 @@ use crate::protocol::era::Era;
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::message::{INTERNAL_ERROR, Message, Reply, error, own_id, words_of};
 use crate::protocol::request::Request;
-use crate::protocol::translate::{InputRequired, Question};
+use crate::protocol::translate::{InputRequest, InputRequired};
 use crate::system::text::excerpt;
 use crate::upstream::next_id;
 
-const MOST_OPEN_QUESTIONS: usize = 1024;
-const MOST_ROUNDS: u32 = 64;
+const MAX_OPEN_QUESTIONS: usize = 1024;
+const MAX_ROUNDS: u32 = 64;
 /// Times the round's number, when an app only asks to be called again.
 const RETRY_PAUSE: Duration = Duration::from_millis(25);
 
@@ -29,7 +29,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(25);
 pub struct Asked {
     pub live: Rc<Live>,
     pub id: Raw,
-    pub question: Question,
+    pub question: InputRequest,
 }
 
 enum Waiter {
@@ -45,9 +45,9 @@ impl Relay {
     pub(super) fn take_question(&'static self, asked: Asked, call: Option<&Rc<Call>>) {
         if asked.question.method == "ping" {
             self.reply(asked, Ok(Raw::EMPTY), Weak::new());
-        } else if self.introductions.client_era() == Era::Stateless {
+        } else if self.introductions.client_era() == Era::Modern {
             self.queue_question(asked, call);
-        } else if self.questions.0.borrow().len() >= MOST_OPEN_QUESTIONS {
+        } else if self.questions.0.borrow().len() >= MAX_OPEN_QUESTIONS {
             self.refuse_question(asked, INTERNAL_ERROR, "too many questions are already open");
         } else {
             let question = asked.question.clone();
@@ -55,7 +55,7 @@ impl Relay {
         }
     }
 
-    fn put(&self, Question { method, params }: Question, waiter: Waiter) -> u64 {
+    fn put(&self, InputRequest { method, params }: InputRequest, waiter: Waiter) -> u64 {
         let id = next_id();
         self.questions.0.borrow_mut().insert(id, waiter);
         self.output.send(&Message::Request { id: Raw::of(id), method, params });
@@ -123,9 +123,9 @@ impl Relay {
     /// Forwards a request. A stateless app's calls for input, which a handshake client cannot read, are put to it as requests.
     pub(super) async fn forward_to_the_end(&'static self, call: &Rc<Call>, request: &Request) -> Outcome {
         let mut answer = self.forward(call, request, true).await?;
-        for round in 0..MOST_ROUNDS {
-            let is_crossing = (request.era, answer.era) == (Era::Handshake, Era::Stateless);
-            let Some(InputRequired { questions, state }) =
+        for round in 0..MAX_ROUNDS {
+            let is_crossing = (request.era, answer.era) == (Era::Legacy, Era::Modern);
+            let Some(InputRequired { requests: questions, state }) =
                 is_crossing.then(|| InputRequired::read(&answer.result)).flatten()
             else {
                 return Ok(answer);
@@ -136,7 +136,7 @@ impl Relay {
             } else if questions.is_empty() {
                 tokio::time::sleep(RETRY_PAUSE * round).await;
             }
-            if questions.len() + self.questions.0.borrow().len() > MOST_OPEN_QUESTIONS {
+            if questions.len() + self.questions.0.borrow().len() > MAX_OPEN_QUESTIONS {
                 return Err(self.question_failed("too many questions are open at once"));
             }
             let responses =
@@ -146,10 +146,10 @@ impl Relay {
             let continued = request.continued((!responses.is_empty()).then(|| responses.to_raw()), state);
             answer = self.forward(call, &continued, false).await?;
         }
-        Err(self.question_failed(format_args!("it was still asking after {MOST_ROUNDS} rounds")))
+        Err(self.question_failed(format_args!("it was still asking after {MAX_ROUNDS} rounds")))
     }
 
-    async fn ask_client(&'static self, key: String, question: Question) -> Result<(String, Raw), Fault> {
+    async fn ask_client(&'static self, key: String, question: InputRequest) -> Result<(String, Raw), Fault> {
         /// Takes the question back if its call ends first.
         struct Open(&'static Relay, u64);
         impl Drop for Open {
@@ -164,7 +164,7 @@ impl Relay {
             );
         }
         let (sender, reply) = oneshot::channel();
-        let _open = Open(self, self.put(question.for_handshake_client(&key), Waiter::Bridge(sender)));
+        let _open = Open(self, self.put(question.for_legacy_client(&key), Waiter::Bridge(sender)));
         match reply.await {
             Ok(Ok(response)) => Ok((key, response)),
             Ok(Err(error)) => {

@@ -8,7 +8,7 @@ use crate::protocol::json::Raw;
 use crate::protocol::request::Request;
 use crate::protocol::translate::InputRequired;
 
-const MOST_EXPECTED: usize = 256;
+const MAX_EXPECTED: usize = 256;
 
 /// The next rounds that apps have asked for. A `requestState` that the client made up is not among them.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Rounds {
     pub fn note(&self, request: &Request, result: &Raw) {
         let Some(InputRequired { state, .. }) = InputRequired::read(result) else { return };
         let mut expected = self.expected.borrow_mut();
-        expected.truncate(MOST_EXPECTED - 1);
+        expected.truncate(MAX_EXPECTED - 1);
         expected.push_front(self.key(request, state.as_ref()));
     }
 

@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 
 use super::stdio::{self, Borrowed};
 use super::{Config, Relay};
-use crate::protocol::gather::Gather;
+use crate::protocol::buffer::MessageBuffer;
 use crate::protocol::message;
 use crate::system::process::{self, Parent};
 
@@ -48,13 +48,13 @@ pub async fn serve(config: Config) -> bool {
     let _ = timeout(PARTING_TIME, async { tokio::join!(relay.end_session(), relay.output.is_written()) }).await;
     relay.withdraw_presence();
     relay.recorder.flush(PARTING_TIME);
-    relay.scribe.flush(PARTING_TIME);
+    relay.worker.flush(PARTING_TIME);
     relay.link.has_connected()
 }
 
 async fn read_messages(relay: &'static Relay, mut input: impl AsyncRead + Unpin) {
-    let mut line = Gather::default();
-    let take = |line: &mut Gather| match line.take() {
+    let mut line = MessageBuffer::default();
+    let take = |line: &mut MessageBuffer| match line.take() {
         Ok(text) => message::parse(&text).into_iter().for_each(|message| relay.receive(message)),
         Err(malformed) => relay.receive(Err(malformed)),
     };

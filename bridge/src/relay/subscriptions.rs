@@ -19,8 +19,8 @@ use crate::protocol::request::Request;
 use crate::protocol::translate::subscribed;
 
 /// For the app to confirm what is set up on the client's behalf. Past it, things go ahead regardless.
-const CONFIRMATION_PATIENCE: Duration = Duration::from_secs(1);
-const MOST_LISTENS: usize = 256;
+const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(1);
+const MAX_LISTENS: usize = 256;
 
 #[derive(Default)]
 pub struct Subscriptions {
@@ -84,7 +84,7 @@ impl Relay {
             .filter(|listen| listen.is_acknowledged.get() && is_wanted(listen))
             .map(|listen| Some(&listen.id))
             .collect();
-        if self.introductions.client_era() == Era::Handshake {
+        if self.introductions.client_era() == Era::Legacy {
             hearers.push(None);
         }
         hearers.iter().for_each(|id| self.output.send(&Message::notification(method, subscribed(params, *id))));
@@ -92,10 +92,10 @@ impl Relay {
     }
 
     pub(super) fn open_listen(&'static self, caller: Caller) {
-        if self.subscriptions.listens.borrow().len() >= MOST_LISTENS {
+        if self.subscriptions.listens.borrow().len() >= MAX_LISTENS {
             let refusal =
-                error(INVALID_REQUEST, format_args!("Footbridge keeps at most {MOST_LISTENS} subscriptions open."));
-            return self.answer(caller, Err(Fault::Error(refusal, Era::Stateless)));
+                error(INVALID_REQUEST, format_args!("Footbridge keeps at most {MAX_LISTENS} subscriptions open."));
+            return self.answer(caller, Err(Fault::Error(refusal, Era::Modern)));
         }
         let filter = caller.request.fields.child("notifications");
         let listen = Rc::new(Listen {
@@ -111,7 +111,7 @@ impl Relay {
         }
         spawn_local(async move {
             // Subscribing first means that no update after the acknowledgment is missed.
-            if let Ok(Ok(live)) = timeout(CONFIRMATION_PATIENCE, self.connect()).await {
+            if let Ok(Ok(live)) = timeout(CONFIRMATION_TIMEOUT, self.connect()).await {
                 self.update_subscriptions(&live).await;
             }
             self.acknowledge(&listen);
@@ -160,7 +160,7 @@ impl Relay {
             note(&mut self.subscriptions.resources.borrow_mut());
         }
         let live = self.session().await.map_err(Fault::Away)?;
-        if live.session.era() == Era::Stateless {
+        if live.session.era() == Era::Modern {
             note(&mut self.subscriptions.resources.borrow_mut());
             self.update_subscriptions(&live).await;
             return Ok(Answer::local(Raw::EMPTY));
@@ -179,7 +179,7 @@ impl Relay {
         let connected = self.connect().await;
         self.subscriptions.log_level.set(Some(level));
         match connected {
-            Ok(live) if live.session.era() == Era::Handshake => self.forward(call, request, true).await,
+            Ok(live) if live.session.era() == Era::Legacy => self.forward(call, request, true).await,
             _ => Ok(Answer::local(Raw::EMPTY)),
         }
     }
@@ -195,7 +195,7 @@ impl Relay {
 
     /// Sets a new session up as the client had set up the last. A stateless app learns it all from the listener.
     pub(super) async fn restore_subscriptions(&'static self, live: &Rc<Live>) {
-        if live.session.era() == Era::Stateless {
+        if live.session.era() == Era::Modern {
             *live.subscribed.lock().await = self.subscriptions.wanted();
             return;
         }
@@ -211,10 +211,10 @@ impl Relay {
         if *subscribed == wanted || live.is_retired() {
             return;
         }
-        if live.session.era() == Era::Stateless {
+        if live.session.era() == Era::Modern {
             // The old stream stays open until the new one is, so that nothing falls between them.
             let old = self.start_listening(live);
-            let _ = timeout(CONFIRMATION_PATIENCE, live.listen_acknowledged.notified()).await;
+            let _ = timeout(CONFIRMATION_TIMEOUT, live.listen_acknowledged.notified()).await;
             old.inspect(AbortHandle::abort);
         } else {
             let changes = wanted.symmetric_difference(&subscribed).map(|uri| {
@@ -228,7 +228,7 @@ impl Relay {
 }
 
 async fn tell_log_level(live: &Live, level: LogLevel) {
-    if live.session.era() == Era::Handshake {
+    if live.session.era() == Era::Legacy {
         tell(live, "logging/setLevel", Object::default().with("level", Raw::of(level))).await;
         live.log_level.set(Some(level));
     }
@@ -236,5 +236,5 @@ async fn tell_log_level(live: &Live, level: LogLevel) {
 
 /// A request on the client's behalf, whose failure the client has no way to hear.
 async fn tell(live: &Live, method: &str, fields: Object) {
-    let _ = timeout(CONFIRMATION_PATIENCE, live.session.ask(method, fields, &async |_| {})).await;
+    let _ = timeout(CONFIRMATION_TIMEOUT, live.session.ask(method, fields, &async |_| {})).await;
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
+use crate::connection::keychain;
 use crate::connection::token::Token;
 use crate::connection::{Connection, TokenSource};
 use crate::problem::Problem;
-use crate::store::keychain;
 
 /// A request gives up after this. The read goes on, so a prompt answered later still counts.
-const PATIENCE: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_secs(4);
 
 type Reading = watch::Receiver<Option<Result<Token, Problem>>>;
 
@@ -26,7 +26,7 @@ impl Tokens {
             TokenSource::Environment(token) | TokenSource::Published(token) => return Ok(Some(token.clone())),
             TokenSource::Keychain { name, saved_at } => self.reading(name, *saved_at),
         };
-        let read = tokio::time::timeout(PATIENCE, reading.wait_for(Option::is_some)).await;
+        let read = tokio::time::timeout(TIMEOUT, reading.wait_for(Option::is_some)).await;
         read.ok().and_then(|read| read.ok()?.clone()).unwrap_or_else(|| Err(keychain::locked())).map(Some)
     }
 
@@ -49,7 +49,7 @@ impl Tokens {
     }
 
     /// Makes the next `get` read the keychain again.
-    pub fn doubt(&self) {
+    pub fn invalidate(&self) {
         self.0.borrow_mut().take_if(|(_, reading)| reading.borrow().is_some());
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 pub fn start() {
     tracing_subscriber::fmt().with_writer(|| Lossy).with_max_level(tracing::Level::WARN).with_target(false).init();
@@ -17,7 +17,7 @@ impl Write for Lossy {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         static QUEUE: OnceLock<SyncSender<Vec<u8>>> = OnceLock::new();
         let queue = QUEUE.get_or_init(|| {
-            let (queue, lines) = sync_channel::<Vec<u8>>(MOST_WAITING);
+            let (queue, lines) = sync_channel::<Vec<u8>>(MAX_WAITING);
             let _ = std::thread::Builder::new()
                 .spawn(move || lines.iter().try_for_each(|line| io::stderr().write_all(&line)));
             queue

@@ -22,9 +22,9 @@ pub fn printable(text: &str) -> String {
 }
 
 /// The start of a text, on one line, for quoting in a message.
-pub fn excerpt(text: &str, most_characters: usize) -> String {
+pub fn excerpt(text: &str, max_characters: usize) -> String {
     let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(most_characters) {
+    match line.char_indices().nth(max_characters) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }

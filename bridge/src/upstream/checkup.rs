@@ -10,18 +10,18 @@ use tokio::time::timeout;
 use super::http::Http;
 use super::{Failure, Session, Target};
 use crate::connection::address::masked;
+use crate::connection::cache::Cache;
 use crate::connection::token::Token;
 use crate::connection::{Connection, Location};
 use crate::problem::Problem;
 use crate::protocol::era::Era;
-use crate::protocol::identity::Client;
+use crate::protocol::identity::ClientIdentity;
 use crate::protocol::lists::List;
-use crate::store::paths::Home;
-use crate::store::remembered::Remembered;
+use crate::system::paths::Home;
 use crate::system::runtime;
 use crate::system::text::excerpt;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Checkup {
     pub name: String,
@@ -40,11 +40,12 @@ pub fn checkup(
     runtime::block_on(async {
         let target = Target::new(connection, location, token);
         let session =
-            Session::open(Rc::new(connection.clone()), target, &Client::default(), Era::Handshake, PATIENCE).await?;
+            Session::open(Rc::new(connection.clone()), target, &ClientIdentity::default(), Era::Legacy, TIMEOUT)
+                .await?;
         let tools = session.pumping(session.list(List::Tools, &async |_| {})).await;
         let _ = timeout(Duration::from_secs(1), session.end()).await;
         let tools = tools.map_err(|failure| session.problem_of(failure));
-        let remembered = Remembered::of(home, connection);
+        let remembered = Cache::of(home, connection);
         remembered.save_identity(&session.identity);
         let tool_count = tools.inspect(|tools| remembered.save_list(List::Tools, tools)).map(|tools| tools.len());
         let info = session.identity.info.object().unwrap_or_default();
@@ -64,8 +65,7 @@ pub fn certificate(connection: &Connection, location: &Location) -> Result<Certi
     runtime::block_on(async {
         let target = Target { trusted_certificate: None, ..Target::new(connection, location, None) };
         let http = Http::new(Rc::new(connection.clone()), target)?;
-        let visit =
-            timeout(PATIENCE, http.send(Method::HEAD, location.url.clone(), HeaderMap::new(), None, true)).await;
+        let visit = timeout(TIMEOUT, http.send(Method::HEAD, location.url.clone(), HeaderMap::new(), None, true)).await;
         match (http.rejected_certificate(), visit) {
             (Some(fingerprint), _) => Ok(Certificate::Untrusted { fingerprint }),
             (None, Ok(Err(Failure::NotSent(problem)))) => Err(problem),

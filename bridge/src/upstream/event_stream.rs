@@ -3,8 +3,9 @@
 use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
 
-use crate::protocol::message::{self, Malformed, Message};
-use crate::protocol::sse::{Bookmark, Event, Parser};
+use crate::protocol::malformed::Malformed;
+use crate::protocol::message::{self, Message};
+use crate::protocol::sse::{Event, Parser, ResumePoint};
 
 pub struct EventStream {
     /// `None` once it has ended, cleanly or not.
@@ -24,14 +25,14 @@ impl EventStream {
         response.status().is_success() && kind.is_some_and(|kind| kind.eq_ignore_ascii_case(b"text/event-stream"))
     }
 
-    pub fn new(response: Response, bookmark: Bookmark) -> Self {
+    pub fn new(response: Response, resume_point: ResumePoint) -> Self {
         let mut parser = Parser::default();
-        parser.bookmark = bookmark;
+        parser.resume_point = resume_point;
         Self { response: Some(response), parser }
     }
 
-    pub fn bookmark(&self) -> &Bookmark {
-        &self.parser.bookmark
+    pub fn resume_point(&self) -> &ResumePoint {
+        &self.parser.resume_point
     }
 
     pub fn has_ended(&self) -> bool {

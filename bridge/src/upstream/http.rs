@@ -12,51 +12,39 @@ use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, USER_AGEN
 use reqwest::{Method, Request, Response};
 use url::Url;
 
-use super::loopback::Loopback;
 use super::tls::Verifier;
 use super::{Failure, Refusal, Target};
 use crate::connection::Connection;
-use crate::connection::address::{is_local, is_loopback, masked};
+use crate::connection::address::{is_local, masked};
 use crate::connection::locate::localhost;
 use crate::problem::{Problem, ProblemKind};
 use crate::system::environment::Platform;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(4);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Shorter than servers keep an idle connection: a call sent just as they close one would have an unknown outcome.
 const IDLE_CONNECTION_LIFE: Duration = Duration::from_millis(1500);
-const MOST_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 5;
 
 #[derive(Clone)]
 pub struct Http {
     pub app: Rc<Connection>,
     pub target: Target,
-    client: Client,
+    client: reqwest::Client,
     verifier: Arc<Verifier>,
     authorization: Option<HeaderValue>,
-}
-
-#[derive(Clone)]
-enum Client {
-    Loopback(Box<Loopback>),
-    Anywhere(reqwest::Client),
 }
 
 impl Http {
     pub fn new(app: Rc<Connection>, target: Target) -> Result<Self, Problem> {
         let (url, verifier) = (&target.url, Verifier::new(target.trusted_certificate.clone()));
-        let client = if url.scheme() == "http" && is_loopback(url) && !has_credentials(url) {
-            Client::Loopback(Box::new(Loopback::new(CONNECT_PATIENCE, IDLE_CONNECTION_LIFE)))
-        } else {
-            let failed = |error| Problem::secure_connection_failed(&app, &masked(url), error);
-            Client::Anywhere(client_for(&target, &verifier).map_err(failed)?)
-        };
-        let authorization = match (&target.token, &client) {
-            (Some(token), _) => HeaderValue::from_str(&token.authorization()).ok(),
+        let failed = |error| Problem::secure_connection_failed(&app, &masked(url), error);
+        let client = client_for(&target, &verifier).map_err(failed)?;
+        let authorization = match &target.token {
+            Some(token) => HeaderValue::from_str(&token.authorization()).ok(),
             // reqwest turns a name and password in the address into the header.
-            (None, Client::Anywhere(client)) => {
+            None => {
                 client.get(url.clone()).build().ok().and_then(|mut request| request.headers_mut().remove(AUTHORIZATION))
             }
-            (None, Client::Loopback(_)) => None,
         };
         let authorization = authorization.map(|mut value| {
             value.set_sensitive(true);
@@ -94,7 +82,7 @@ impl Http {
                 return Ok(response);
             }
             tried.push(response.url().clone());
-            if tried.len() > MOST_REDIRECTS || tried.contains(&url) {
+            if tried.len() > MAX_REDIRECTS || tried.contains(&url) {
                 let place = format!("{} again and again", self.scrubbed(&masked(&url)));
                 return Err(Failure::Final(Problem::redirected(&self.app, &place)));
             }
@@ -161,17 +149,9 @@ impl Http {
 
     /// Only a failure to connect proves that nothing was sent.
     async fn execute(&self, request: Request) -> Result<Response, Failure> {
-        match &self.client {
-            Client::Loopback(client) => match client.execute(request).await {
-                Some(Ok(response)) => Ok(response),
-                Some(Err(error)) if error.is_connect() => Err(self.not_connected(&error, false)),
-                Some(Err(_)) => Err(Failure::CutOff),
-                None => Err(Failure::Final(Problem::bad_address("HTTP cannot carry it"))),
-            },
-            Client::Anywhere(client) => client.execute(request).await.map_err(|error| {
-                if error.is_connect() { self.not_connected(&error, error.is_timeout()) } else { Failure::CutOff }
-            }),
-        }
+        self.client.execute(request).await.map_err(|error| {
+            if error.is_connect() { self.not_connected(&error, error.is_timeout()) } else { Failure::CutOff }
+        })
     }
 
     fn not_connected(&self, error: &(dyn Error + 'static), timed_out: bool) -> Failure {
@@ -203,7 +183,7 @@ fn client_for(target: &Target, verifier: &Arc<Verifier>) -> Result<reqwest::Clie
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
         .resolve_to_addrs("localhost", &localhost(0))
-        .connect_timeout(CONNECT_PATIENCE)
+        .connect_timeout(CONNECT_TIMEOUT)
         .pool_idle_timeout(IDLE_CONNECTION_LIFE);
     // A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.
     let is_direct = is_local(&target.url) || (target.token.is_some() && target.url.scheme() == "http");

@@ -5,26 +5,26 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::event_stream::{Arrival, messages_in};
-use super::old_transport::SharedStream;
+use super::http_sse::SharedStream;
 use super::wire::Wire;
 use super::{Failure, Refusal, Target};
 use crate::connection::Connection;
 use crate::connection::address::masked;
 use crate::problem::Problem;
 use crate::protocol::era::{Era, LogLevel};
-use crate::protocol::gather::MOST_MESSAGE_BYTES;
-use crate::protocol::headers::{self, Mirror};
-use crate::protocol::identity::{Client, Identity};
+use crate::protocol::headers::{self, ParamHeader};
+use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::List;
+use crate::protocol::malformed::MAX_MESSAGE_BYTES;
 use crate::protocol::message::{METHOD_NOT_FOUND, Message};
 use crate::protocol::request::Request;
-use crate::protocol::sse::Bookmark;
+use crate::protocol::sse::ResumePoint;
 use crate::protocol::translate;
 
-const PROBE_PATIENCE: Duration = Duration::from_secs(3);
-const LIST_PATIENCE: Duration = Duration::from_secs(25);
-const MOST_PAGES: usize = 2000;
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+const LIST_TIMEOUT: Duration = Duration::from_secs(25);
+const MAX_PAGES: usize = 2000;
 
 /// The bridge numbers all it sends, so that nobody's ids collide and no peer has to repeat an odd one exactly.
 pub fn next_id() -> u64 {
@@ -35,7 +35,7 @@ pub fn next_id() -> u64 {
 pub struct Session {
     pub(super) wire: Wire,
     pub(super) shared_stream: Option<SharedStream>,
-    pub client: Client,
+    pub client: ClientIdentity,
     pub identity: Identity,
     pub version: String,
     /// The era that the app was offered first and turned down.
@@ -65,7 +65,7 @@ impl Session {
         &self,
         id: u64,
         request: &Request,
-        mirrors: &[Mirror],
+        mirrors: &[ParamHeader],
         log_level: Option<LogLevel>,
         hear: &impl AsyncFn(Message),
     ) -> Result<Raw, Failure> {
@@ -73,10 +73,8 @@ impl Session {
         let message = Message::Request { id: Raw::of(id), method: request.method.clone(), params };
         match (&self.shared_stream, self.era()) {
             (Some(stream), _) => stream.request(&self.wire, id, &message).await,
-            (None, Era::Handshake) => self.wire.request(id, &message, Vec::new(), hear).await,
-            (None, Era::Stateless) => {
-                self.wire.request(id, &message, headers::of_request(request, mirrors), hear).await
-            }
+            (None, Era::Legacy) => self.wire.request(id, &message, Vec::new(), hear).await,
+            (None, Era::Modern) => self.wire.request(id, &message, headers::of_request(request, mirrors), hear).await,
         }
     }
 
@@ -88,7 +86,7 @@ impl Session {
     /// Sends a notification or a response, neither of which the stateless era has over HTTP.
     pub async fn deliver(&self, message: &Message) -> Result<(), Failure> {
         let is_unwanted = self.app().preset.bare_requests && matches!(message, Message::Notification { .. });
-        if self.era() == Era::Stateless || is_unwanted {
+        if self.era() == Era::Modern || is_unwanted {
             return Ok(());
         }
         self.wire.deliver(message, Vec::new()).await
@@ -99,7 +97,7 @@ impl Session {
         let unexpected = |what| Failure::Final(Problem::unexpected_reply(self.app(), what));
         let pages = async {
             let (mut items, mut cursor, mut cursors, mut size) = (Vec::new(), None, HashSet::new(), 0);
-            for _ in 0..MOST_PAGES {
+            for _ in 0..MAX_PAGES {
                 let result = match self.ask(list.method(), Object::default().with("cursor", cursor), hear).await {
                     Err(Failure::Refused(refusal)) if self.is_not_offered(list, refusal.code()) => return Ok(items),
                     other => other?,
@@ -109,14 +107,14 @@ impl Session {
                 let Some(next) = page.next else { return Ok(items) };
                 size += result.bytes().len();
                 cursor = Some(Raw::of(&next));
-                if size > MOST_MESSAGE_BYTES || !cursors.insert(next) {
+                if size > MAX_MESSAGE_BYTES || !cursors.insert(next) {
                     break;
                 }
             }
             Err(unexpected("its list never ends"))
         };
         let silent = |_| Err(Failure::Final(Problem::not_answering(self.app(), &masked(&self.target().url))));
-        tokio::time::timeout(LIST_PATIENCE, pages).await.unwrap_or_else(silent)
+        tokio::time::timeout(LIST_TIMEOUT, pages).await.unwrap_or_else(silent)
     }
 
     /// Whether an error to a list only means that the app has none of that kind.
@@ -149,18 +147,16 @@ impl Session {
 
     /// Not `ping`, which some apps answer without looking at the session.
     async fn probe(&self) -> Option<Result<Raw, Failure>> {
-        tokio::time::timeout(PROBE_PATIENCE, self.ask(List::Tools.method(), Object::default(), &async |_| {}))
-            .await
-            .ok()
+        tokio::time::timeout(PROBE_TIMEOUT, self.ask(List::Tools.method(), Object::default(), &async |_| {})).await.ok()
     }
 
     /// Hears what a handshake-era app says unprompted, until its stream ends.
-    pub async fn listen(&self, bookmark: &mut Bookmark, hear: &impl AsyncFn(Message)) -> Result<(), Failure> {
+    pub async fn listen(&self, resume_point: &mut ResumePoint, hear: &impl AsyncFn(Message)) -> Result<(), Failure> {
         if let Some(stream) = &self.shared_stream {
             stream.pump(&self.wire, hear).await;
             return Err(Failure::NotSent(Problem::cut_off(self.app())));
         }
-        let mut stream = self.wire.open_stream(bookmark.clone()).await?;
+        let mut stream = self.wire.open_stream(resume_point.clone()).await?;
         while let Some(arrival) = stream.next().await {
             let Arrival::Event(event) = arrival else { continue };
             for message in messages_in(event) {
@@ -170,7 +166,7 @@ impl Session {
                 }
             }
         }
-        bookmark.clone_from(stream.bookmark());
+        resume_point.clone_from(stream.resume_point());
         Ok(())
     }
 

@@ -12,18 +12,20 @@ use super::event_stream::{Arrival, EventStream, messages_in};
 use super::http::Http;
 use super::{Failure, Refusal};
 use crate::problem::Problem;
-use crate::protocol::gather::{Gather, MOST_MESSAGE_BYTES};
+use crate::protocol::buffer::MessageBuffer;
 use crate::protocol::json::Raw;
-use crate::protocol::message::{self, Flaw, Malformed, Message, own_id, words_of};
-use crate::protocol::sse::Bookmark;
+use crate::protocol::malformed::MAX_MESSAGE_BYTES;
+use crate::protocol::malformed::{Flaw, Malformed};
+use crate::protocol::message::{self, Message, own_id, words_of};
+use crate::protocol::sse::ResumePoint;
 use crate::system::text::{excerpt, without_markup};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
-const ERROR_BODY_PATIENCE: Duration = Duration::from_secs(3);
+const ERROR_BODY_TIMEOUT: Duration = Duration::from_secs(3);
 const RESUME_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_RESUME_PAUSE: Duration = Duration::from_secs(60);
-const MOST_FRUITLESS_RESUMES: u32 = 4;
+const MAX_RESUME_PAUSE: Duration = Duration::from_secs(60);
+const MAX_FRUITLESS_RESUMES: u32 = 4;
 const QUOTED_CHARACTERS: usize = 240;
 
 pub struct Wire {
@@ -55,7 +57,7 @@ impl Wire {
             self.session_id.replace(response.headers().get(SESSION_ID).filter(|_| self.is_handshake_era).cloned());
         }
         if EventStream::is_one(&response) {
-            return self.follow(id, EventStream::new(response, Bookmark::default()), hear).await;
+            return self.follow(id, EventStream::new(response, ResumePoint::default()), hear).await;
         }
         let status = response.status().as_u16();
         let body = self.body_of(response).await?;
@@ -72,22 +74,22 @@ impl Wire {
         self.check_still_there()?;
         let response = self.post(message, headers).await?;
         if response.status().is_success() {
-            EventStream::new(response, Bookmark::default()).release();
+            EventStream::new(response, ResumePoint::default()).release();
             return Ok(());
         }
         Err(self.refusal_of(response).await)
     }
 
     /// Opens the stream on which the app speaks unprompted, or takes up a broken one.
-    pub async fn open_stream(&self, bookmark: Bookmark) -> Result<EventStream, Failure> {
+    pub async fn open_stream(&self, resume_point: ResumePoint) -> Result<EventStream, Failure> {
         self.check_still_there()?;
         let mut headers = self.headers("text/event-stream");
-        if let Some(id) = bookmark.last_id.as_ref().and_then(|id| HeaderValue::from_bytes(id).ok()) {
+        if let Some(id) = resume_point.last_id.as_ref().and_then(|id| HeaderValue::from_bytes(id).ok()) {
             headers.insert("last-event-id", id);
         }
         let response = self.http.send(Method::GET, self.url(), headers, None, true).await?;
         if EventStream::is_one(&response) {
-            Ok(EventStream::new(response, bookmark))
+            Ok(EventStream::new(response, resume_point))
         } else {
             Err(self.refusal_of(response).await)
         }
@@ -103,7 +105,7 @@ impl Wire {
     pub async fn refuse(&self, malformed: &Malformed) {
         if let Some(id) = malformed.id.clone().filter(|_| malformed.is_request) {
             let refusal = Message::response(id, Err(malformed.error()));
-            let _ = tokio::time::timeout(ERROR_BODY_PATIENCE, self.deliver(&refusal, Vec::new())).await;
+            let _ = tokio::time::timeout(ERROR_BODY_TIMEOUT, self.deliver(&refusal, Vec::new())).await;
         }
     }
 
@@ -143,7 +145,7 @@ impl Wire {
     async fn follow(&self, id: u64, mut stream: EventStream, hear: &impl AsyncFn(Message)) -> Result<Raw, Failure> {
         let mut fruitless = 0;
         loop {
-            let (opened, before) = (Instant::now(), stream.bookmark().last_id.clone());
+            let (opened, before) = (Instant::now(), stream.resume_point().last_id.clone());
             while let Some(arrival) = stream.next().await {
                 let Arrival::Event(event) = arrival else { return Err(self.too_large(Flaw::TooLarge)) };
                 for message in messages_in(event) {
@@ -167,17 +169,17 @@ impl Wire {
                     }
                 }
             }
-            let bookmark = stream.bookmark().clone();
-            if bookmark.last_id != before || opened.elapsed() > Duration::from_secs(1) {
+            let resume_point = stream.resume_point().clone();
+            if resume_point.last_id != before || opened.elapsed() > Duration::from_secs(1) {
                 fruitless = 0;
             }
             stream = loop {
                 fruitless += 1;
-                if !self.is_handshake_era || bookmark.last_id.is_none() || fruitless > MOST_FRUITLESS_RESUMES {
+                if !self.is_handshake_era || resume_point.last_id.is_none() || fruitless > MAX_FRUITLESS_RESUMES {
                     return Err(Failure::CutOff);
                 }
-                tokio::time::sleep(bookmark.retry.unwrap_or(RESUME_PAUSE * fruitless).min(LONGEST_RESUME_PAUSE)).await;
-                match self.open_stream(bookmark.clone()).await {
+                tokio::time::sleep(resume_point.retry.unwrap_or(RESUME_PAUSE * fruitless).min(MAX_RESUME_PAUSE)).await;
+                match self.open_stream(resume_point.clone()).await {
                     Ok(stream) => break stream,
                     // 409: the app has not yet noticed that the old stream is gone.
                     Err(Failure::Refused(refusal)) if refusal.is_client_error() && refusal.status != 409 => {
@@ -216,10 +218,10 @@ impl Wire {
 
     async fn body_of(&self, mut response: Response) -> Result<Bytes, Failure> {
         let (size, is_success) = (response.content_length().unwrap_or(0), response.status().is_success());
-        if size > MOST_MESSAGE_BYTES as u64 {
+        if size > MAX_MESSAGE_BYTES as u64 {
             return Err(self.too_large(Flaw::TooLarge));
         }
-        let mut body = Gather::expecting(size as usize);
+        let mut body = MessageBuffer::expecting(size as usize);
         let read = async {
             while !body.has_overflowed() {
                 let Some(chunk) = response.chunk().await.map_err(|_| Failure::CutOff)? else { break };
@@ -231,14 +233,14 @@ impl Wire {
             read.await?;
         } else {
             // The status says enough, so an error page is not waited for.
-            let _ = tokio::time::timeout(ERROR_BODY_PATIENCE, read).await;
+            let _ = tokio::time::timeout(ERROR_BODY_TIMEOUT, read).await;
         }
         body.take().map_err(|malformed| self.too_large(malformed.flaw))
     }
 
     async fn refusal_of(&self, response: Response) -> Failure {
         let status = response.status().as_u16();
-        let body = tokio::time::timeout(ERROR_BODY_PATIENCE, self.body_of(response))
+        let body = tokio::time::timeout(ERROR_BODY_TIMEOUT, self.body_of(response))
             .await
             .ok()
             .and_then(Result::ok)

@@ -17,7 +17,7 @@ use crate::view::{self, App, ClientState, Failure, Preview, Target};
 pub struct Cache {
     rows: HashMap<String, (String, Vec<view::Client>)>,
     /// Why a set-up that had no row to report to failed. Shown until the files change.
-    setbacks: HashMap<String, Problem>,
+    failures: HashMap<String, Problem>,
 }
 
 impl Controller {
@@ -28,13 +28,13 @@ impl Controller {
     pub(super) fn clients(&self, app: &App, cache: &mut Cache) -> Vec<view::Client> {
         let files = self.setup().files(&app.name);
         let now = stamp(&files, app.address.as_ref().map(|address| &address.value));
-        let setback = cache.setbacks.remove(&app.name);
-        if let Some((_, rows)) = cache.rows.get(&app.name).filter(|(then, _)| *then == now && setback.is_none()) {
+        let failure = cache.failures.remove(&app.name);
+        if let Some((_, rows)) = cache.rows.get(&app.name).filter(|(then, _)| *then == now && failure.is_none()) {
             return rows.clone();
         }
         let (mut rows, problem) = match self.setup().status(&app.name) {
             Ok(statuses) => {
-                (CLIENTS.iter().zip(statuses).flat_map(|(client, it)| rows_of(client, it, &files)).collect(), setback)
+                (CLIENTS.iter().zip(statuses).flat_map(|(client, it)| rows_of(client, it, &files)).collect(), failure)
             }
             Err(problem) => (vec![row(&CLIENTS[0], None, None, &files)], Some(problem)),
         };
@@ -54,7 +54,7 @@ impl Controller {
         let outcome =
             self.claude_code_targets(name).and_then(|all| all.iter().try_for_each(|it| self.connect(name, it, false)));
         if let Err(problem) = outcome {
-            locked(&self.state).clients.setbacks.insert(name.to_owned(), problem);
+            locked(&self.state).clients.failures.insert(name.to_owned(), problem);
         }
     }
 

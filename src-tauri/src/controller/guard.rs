@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use footbridge::internal::{
     Access, ActivityEntry, Connection, ConnectionSettings, Decision, Outcome, Problem, Rules, activity_file,
-    read_activity, remembered_tools, remembered_tools_file, switch_tool,
+    cached_tools, cached_tools_file, read_activity, switch_tool,
 };
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use super::clients::client_title;
 use super::stamp::stamp;
 use crate::view::{Activity, Call, CallOutcome, Tool, ToolKind};
 
-const LONGEST_DESCRIPTION: usize = 400;
+const MAX_DESCRIPTION: usize = 400;
 
 struct Definition {
     name: String,
@@ -47,10 +47,7 @@ impl Controller {
 
     pub(super) fn tools_revision(&self, connection: &Connection) -> String {
         let saved = &connection.saved;
-        stamp(
-            [remembered_tools_file(&self.home, connection)],
-            (saved.access as u8, &saved.allow_tools, &saved.deny_tools),
-        )
+        stamp([cached_tools_file(&self.home, connection)], (saved.access as u8, &saved.allow_tools, &saved.deny_tools))
     }
 
     pub(super) fn switch_tool(&self, name: &str, tool: &str, on: bool) -> Result<(), Problem> {
@@ -62,11 +59,10 @@ impl Controller {
     /// The tools that the app last offered, each name once.
     fn definitions(&self, connection: &Connection) -> impl Iterator<Item = Definition> + use<> {
         let mut seen = HashSet::new();
-        remembered_tools(&self.home, connection).unwrap_or_default().into_iter().filter_map(move |json| {
+        cached_tools(&self.home, connection).unwrap_or_default().into_iter().filter_map(move |json| {
             let tool: Value = serde_json::from_slice(&json).ok()?;
             let name = tool["name"].as_str().filter(|name| seen.insert((*name).to_owned()))?.to_owned();
-            let description =
-                tool["description"].as_str().unwrap_or_default().chars().take(LONGEST_DESCRIPTION).collect();
+            let description = tool["description"].as_str().unwrap_or_default().chars().take(MAX_DESCRIPTION).collect();
             Some(Definition { name, description, json })
         })
     }

@@ -1,33 +1,33 @@
 //! What is known of one app, and when it is worth a real check.
 //!
-//! A knock is cheap and frequent. A check opens a session, so one runs only when the app has just come up, when the
+//! A probe is cheap and frequent. A check opens a session, so one runs only when the app has just come up, when the
 //! user asks, or after a failure that may pass by itself.
 
 use std::time::{Duration, Instant};
 
 use footbridge::internal::{Location, Problem, ProblemKind};
 
-const FIRST_RETRY: Duration = Duration::from_secs(2);
-const LONGEST_RETRY: Duration = Duration::from_secs(300);
+const MIN_BACKOFF: Duration = Duration::from_secs(2);
+const MAX_BACKOFF: Duration = Duration::from_secs(300);
 
 /// The outcome of a check: how many tools the app offers.
 pub type Checked = Result<Option<usize>, Problem>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Health {
-    /// Where something last answered a knock.
+    /// Where something last answered a probe.
     pub location: Option<Location>,
     /// `None` while that is being found out.
     pub verdict: Option<Checked>,
     /// Numbers the checks, so that one which was overtaken is ignored.
     round: u64,
     retry: Option<Instant>,
-    patience: Duration,
+    backoff: Duration,
 }
 
 impl Health {
     /// Returns the number of the check to start, if one is due.
-    pub fn knocked(&mut self, answer: Result<Location, Problem>, now: Instant) -> Option<u64> {
+    pub fn probeed(&mut self, answer: Result<Location, Problem>, now: Instant) -> Option<u64> {
         match answer {
             Err(problem) => {
                 *self = Self { verdict: Some(Err(problem)), round: self.round + 1, ..Self::default() };
@@ -48,8 +48,8 @@ impl Health {
             return;
         }
         if outcome.as_ref().is_err_and(|problem| may_pass(problem.kind)) {
-            self.patience = (self.patience * 2).clamp(FIRST_RETRY, LONGEST_RETRY);
-            self.retry = Some(now + self.patience);
+            self.backoff = (self.backoff * 2).clamp(MIN_BACKOFF, MAX_BACKOFF);
+            self.retry = Some(now + self.backoff);
         }
         self.verdict = Some(outcome);
     }
@@ -60,8 +60,8 @@ impl Health {
         self.checked(self.round, outcome, now);
     }
 
-    /// Makes the next knock that is answered start a check.
-    pub fn doubt(&mut self, now: Instant) {
+    /// Makes the next probe that is answered start a check.
+    pub fn invalidate(&mut self, now: Instant) {
         self.retry = Some(now);
     }
 }
@@ -87,12 +87,12 @@ mod tests {
         Err(Problem::new(kind, "", ""))
     }
 
-    /// How many checks an hour of knocks starts, if each ends like this.
+    /// How many checks an hour of probes starts, if each ends like this.
     fn checks_in_an_hour(outcome: &Checked) -> usize {
         let (mut health, start) = (Health::default(), Instant::now());
         let check = |second| {
             let now = start + Duration::from_secs(second);
-            health.knocked(at(1), now).map(|round| health.checked(round, outcome.clone(), now))
+            health.probed(at(1), now).map(|round| health.checked(round, outcome.clone(), now))
         };
         (0..3600).filter_map(check).count()
     }
@@ -111,11 +111,11 @@ mod tests {
     #[test]
     fn a_check_overtaken_by_the_app_quitting_or_moving_is_ignored() {
         let (mut health, now) = (Health::default(), Instant::now());
-        let first = health.knocked(at(1), now).unwrap();
-        let second = health.knocked(at(2), now).unwrap();
+        let first = health.probed(at(1), now).unwrap();
+        let second = health.probed(at(2), now).unwrap();
         health.checked(first, Ok(Some(1)), now);
         assert_eq!(health.verdict, None);
-        health.knocked(failing(ProblemKind::NotRunning), now);
+        health.probed(failing(ProblemKind::NotRunning), now);
         health.checked(second, Ok(Some(1)), now);
         assert_eq!(health.verdict, Some(failing(ProblemKind::NotRunning)));
     }

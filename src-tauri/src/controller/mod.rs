@@ -131,7 +131,7 @@ impl Controller {
             if changed || watch.has_gaps || files != covered || pause == WHILE_IDLE {
                 covered.clone_from(&files);
                 watch.cover(files);
-                locked(&self.state).monitors.values().for_each(Monitor::knock);
+                locked(&self.state).monitors.values().for_each(Monitor::probe);
             }
             self.refresh();
             pause = if self.window_is_open.load(Ordering::Relaxed) {

@@ -11,11 +11,11 @@ use super::bridge::Bridge;
 use super::health::{Checked, Health};
 use super::{Waker, locked};
 
-/// With the two seconds a knock may take, a change shows within five.
-const BETWEEN_KNOCKS: Duration = Duration::from_secs(3);
+/// With the two seconds a probe may take, a change shows within five.
+const PROBE_INTERVAL: Duration = Duration::from_secs(3);
 
 enum Message {
-    Knock,
+    Probe,
     Recheck { visibly: bool },
     Checked(u64, Checked),
     Tested(Checked),
@@ -34,29 +34,29 @@ impl Monitor {
         let monitor = Self { connection: connection.clone(), health: Arc::default(), inbox: inbox.clone() };
         let shared = monitor.health.clone();
         thread::spawn(move || {
-            let (mut health, mut message) = (Health::default(), Message::Knock);
+            let (mut health, mut message) = (Health::default(), Message::Probe);
             loop {
-                let knock = !matches!(message, Message::Checked(..));
+                let probe = !matches!(message, Message::Checked(..));
                 match message {
                     Message::Stop => return,
                     Message::Checked(round, outcome) => health.checked(round, outcome, Instant::now()),
                     Message::Tested(outcome) => health.tested(outcome, Instant::now()),
                     Message::Recheck { visibly } => {
-                        health.doubt(Instant::now());
+                        health.invalidate(Instant::now());
                         health.verdict.take_if(|_| visibly);
                         report(&health, &shared, &waker);
                     }
-                    Message::Knock => {}
+                    Message::Probe => {}
                 }
-                if knock && let Some(round) = health.knocked(connection.knock(), Instant::now()) {
+                if probe && let Some(round) = health.probed(connection.probe(), Instant::now()) {
                     let (bridge, inbox) = (bridge.clone(), inbox.clone());
                     let name = connection.name().unwrap_or_default().to_owned();
                     thread::spawn(move || drop(inbox.send(Message::Checked(round, bridge.doctor(&name, drop)))));
                 }
                 report(&health, &shared, &waker);
-                message = match messages.recv_timeout(BETWEEN_KNOCKS) {
+                message = match messages.recv_timeout(PROBE_INTERVAL) {
                     Ok(message) => message,
-                    Err(RecvTimeoutError::Timeout) => Message::Knock,
+                    Err(RecvTimeoutError::Timeout) => Message::Probe,
                     Err(RecvTimeoutError::Disconnected) => return,
                 };
             }
@@ -76,8 +76,8 @@ impl Monitor {
         locked(&self.health).clone()
     }
 
-    pub fn knock(&self) {
-        let _ = self.inbox.send(Message::Knock);
+    pub fn probe(&self) {
+        let _ = self.inbox.send(Message::Probe);
     }
 
     /// Takes the outcome of a test that the user ran.

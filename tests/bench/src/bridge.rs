@@ -10,7 +10,7 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 /// A bridge is killed after this long, so that one that stalls cannot stall the benchmark.
-const LONGEST_LIFE: Duration = Duration::from_secs(90);
+const MAX_LIFE: Duration = Duration::from_secs(90);
 const HELLO: &str = r#"{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"timer","version":"1"}}"#;
 
 pub struct Bridge {
@@ -47,7 +47,7 @@ impl Bridge {
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let (pid, (stop, stopped)) = (child.id(), mpsc::channel());
         let watchdog = Some(thread::spawn(move || {
-            let _ = stopped.recv_timeout(LONGEST_LIFE);
+            let _ = stopped.recv_timeout(MAX_LIFE);
             let _ = child.kill().and_then(|()| child.wait());
         }));
         let output = BufReader::with_capacity(1 << 16, output);

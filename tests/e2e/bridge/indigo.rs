@@ -93,7 +93,7 @@ fn the_wait_for_a_boot_comes_to_an_end() {
     let (home, app) = (Home::new(), indigo(None));
     let mut client = serve(&home, &app.origin()).legacy();
     let call = client.begin_call("echo", json!({}));
-    client.patience += std::time::Duration::from_secs(45);
+    client.timeout += std::time::Duration::from_secs(45);
     assert_mentions(failure_of(&client.reply(call)), &["Indigo is not running", "Claude Bridge plugin"]);
 }
 

@@ -71,7 +71,7 @@ fn an_answer_to_a_question_nobody_asked_is_dropped() {
 #[test]
 fn a_message_just_under_the_limit_crosses_whole_in_both_directions() {
     let (_home, _app, mut client) = connected(MockApp::legacy());
-    client.patience *= 6;
+    client.timeout *= 6;
     let text = "0123456789abcdef".repeat(63 * MIB / 16);
     client.write(call_line("echo", &format!(r#"{{"text":"{text}"}}"#)));
     assert!(text_of(&client.reply("raw")) == text);
@@ -100,7 +100,7 @@ fn an_answer_past_the_limit_is_refused_in_bounded_memory_however_it_comes() {
         ("text/event-stream", "data: ", "\ndata: "),
     ];
     let (_home, app, mut client) = connected(MockApp::legacy());
-    client.patience *= 6;
+    client.timeout *= 6;
     for (kind, opening, between) in floods {
         app.tool("flood", move |x| {
             x.write(format!("HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\n\r\n{opening}"));

@@ -93,7 +93,7 @@ fn a_header_mismatch_that_a_fresh_list_does_not_cure_is_passed_on() {
 }
 
 #[test]
-fn tools_with_invalid_annotations_are_left_out_for_a_new_app_only() {
+fn tools_with_invalid_annotations_are_left_out_for_a_modern_app_only() {
     let invalid = [
         json!({"a": mirrored("string", "")}),
         json!({"a": mirrored("string", "Two Words")}),

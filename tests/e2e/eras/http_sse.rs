@@ -4,14 +4,14 @@ use footbridge_tests::*;
 
 use crate::support::*;
 
-fn old_app() -> MockApp {
+fn sse_app() -> MockApp {
     MockApp::with(Options { era: Era::HttpSse, path: "/sse", ..Options::default() })
 }
 
 #[test]
 fn it_is_tried_when_a_post_is_refused_as_the_specification_says() {
     for status in [400, 404, 405] {
-        let app = old_app();
+        let app = sse_app();
         app.intercept(move |x| (x.verb == "POST" && x.path == "/sse").then(|| x.status(status)).is_some());
         let (_home, app, _client) = connected(app);
         assert_eq!(app.seen()[0].verb, "POST");
@@ -21,7 +21,7 @@ fn it_is_tried_when_a_post_is_refused_as_the_specification_says() {
 
 #[test]
 fn calls_share_its_one_stream_without_waiting_on_each_other() {
-    let (_home, app, mut client) = connected(old_app());
+    let (_home, app, mut client) = connected(sse_app());
     let gate = slow_tool(&app);
     let slow = begin_slow_call(&app, &mut client);
     client.assert_works();
@@ -32,7 +32,7 @@ fn calls_share_its_one_stream_without_waiting_on_each_other() {
 
 #[test]
 fn its_token_goes_with_the_stream_and_with_every_message() {
-    let (home, app) = (Home::new(), old_app());
+    let (home, app) = (Home::new(), sse_app());
     app.change(|options| options.token = Some("old-key"));
     home.footbridge(&["serve", "--endpoint", &app.url()])
         .env("FOOTBRIDGE_TOKEN", "old-key")
@@ -43,7 +43,7 @@ fn its_token_goes_with_the_stream_and_with_every_message() {
 
 #[test]
 fn a_message_address_on_another_origin_is_refused() {
-    let (home, app, other) = (Home::new(), old_app(), MockApp::legacy());
+    let (home, app, other) = (Home::new(), sse_app(), MockApp::legacy());
     let event = format!("event: endpoint\ndata: {}\n\n", other.url());
     app.intercept(move |x| {
         x.verb == "GET" && {
@@ -59,7 +59,7 @@ fn a_message_address_on_another_origin_is_refused() {
 
 #[test]
 fn an_error_without_an_id_goes_to_the_call_that_is_left_over() {
-    let (_home, app, mut client) = connected(old_app());
+    let (_home, app, mut client) = connected(sse_app());
     let gate = slow_tool(&app);
     app.tool("vague", |x| x.event(&json!({"jsonrpc": "2.0", "error": {"code": -32602, "message": "No idea"}})));
     let slow = begin_slow_call(&app, &mut client);

@@ -2,7 +2,7 @@
 
 mod headers;
 mod http_sse;
+mod input_requests;
 mod notifications;
 mod pairs;
 mod probing;
-mod questions;

@@ -40,7 +40,7 @@ fn logged_levels(client: &mut Client) -> Vec<Value> {
 }
 
 #[test]
-fn an_old_client_hears_a_new_apps_list_changes() {
+fn a_legacy_client_hears_a_modern_apps_list_changes() {
     let (_home, app, mut client) = connected(pushing(Era::Modern));
     let filter = app.last("subscriptions/listen").params()["notifications"].clone();
     for kind in ["tools", "prompts", "resources"] {
@@ -54,7 +54,7 @@ fn an_old_client_hears_a_new_apps_list_changes() {
 }
 
 #[test]
-fn a_new_client_hears_what_it_asked_for_under_each_subscriptions_id() {
+fn a_modern_client_hears_what_it_asked_for_under_each_subscriptions_id() {
     for era in [Era::Legacy, Era::Modern, Era::HttpSse] {
         let (_home, app, mut client) = connected_as(MODERN, pushing(era));
         let tools = client.listen(json!({"toolsListChanged": true}));
@@ -83,7 +83,7 @@ fn a_cancelled_subscription_hears_no_more() {
 }
 
 #[test]
-fn a_new_client_hears_of_the_apps_arrival_though_the_app_announces_nothing() {
+fn a_modern_client_hears_of_the_apps_arrival_though_the_app_announces_nothing() {
     for era in [Era::Legacy, Era::Modern] {
         let (home, app) = (Home::new(), MockApp::closed(Options { era, ..Options::default() }));
         let mut client = home.bridge(&app).modern();
@@ -96,7 +96,7 @@ fn a_new_client_hears_of_the_apps_arrival_though_the_app_announces_nothing() {
 }
 
 #[test]
-fn an_old_client_subscribes_to_a_resource_of_either_app() {
+fn a_legacy_client_subscribes_to_a_resource_of_either_app() {
     for era in [Era::Legacy, Era::Modern] {
         let (_home, app, mut client) = connected(pushing(era));
         client.result("resources/subscribe", json!({"uri": "mock://plan"}));
@@ -109,7 +109,7 @@ fn an_old_client_subscribes_to_a_resource_of_either_app() {
 }
 
 #[test]
-fn a_new_client_subscribes_to_a_resource_of_either_app() {
+fn a_modern_client_subscribes_to_a_resource_of_either_app() {
     for era in [Era::Legacy, Era::Modern] {
         let (_home, app, mut client) = connected_as(MODERN, pushing(era));
         let subscription = client.listen(json!({"resourceSubscriptions": ["mock://plan"]}));
@@ -124,7 +124,7 @@ fn a_new_client_subscribes_to_a_resource_of_either_app() {
 }
 
 #[test]
-fn an_old_clients_log_level_goes_with_each_request_to_a_new_app() {
+fn a_legacy_clients_log_level_goes_with_each_request_to_a_modern_app() {
     let (_home, app, mut client) = connected(chatty(Era::Modern));
     assert_eq!(client.result("logging/setLevel", json!({"level": "debug"})), json!({}));
     client.call("chatter", json!({}));
@@ -134,7 +134,7 @@ fn an_old_clients_log_level_goes_with_each_request_to_a_new_app() {
 }
 
 #[test]
-fn a_new_client_gets_an_old_apps_logs_only_at_the_level_each_request_asks_for() {
+fn a_modern_client_gets_a_legacy_apps_logs_only_at_the_level_each_request_asks_for() {
     let (_home, app, mut client) = connected_as(MODERN, chatty(Era::Legacy));
     for (level, heard) in [(Some("warning"), &["error"][..]), (None, &[]), (Some("debug"), &["debug", "error"])] {
         let meta = level.map_or(json!({}), |level| json!({meta_key("logLevel"): level}));

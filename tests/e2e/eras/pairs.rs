@@ -75,7 +75,7 @@ fn a_missing_resource_has_the_code_of_the_clients_era() {
 }
 
 #[test]
-fn a_new_client_gets_an_old_apps_results_in_the_new_shape() {
+fn a_modern_client_gets_a_legacy_apps_results_in_the_modern_shape() {
     let (_home, app, mut client) = connected_as(MODERN, MockApp::legacy());
     for method in ["tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read"] {
         let result = client.result(method, json!({"uri": "mock://plan"}));
@@ -90,7 +90,7 @@ fn a_new_client_gets_an_old_apps_results_in_the_new_shape() {
 }
 
 #[test]
-fn a_new_app_gets_an_old_clients_requests_in_the_new_shape() {
+fn a_modern_app_gets_a_legacy_clients_requests_in_the_modern_shape() {
     let (_home, app, mut client) = connected(MockApp::of(Era::Modern));
     let call = app.last("tools/call");
     assert_eq!(call.meta("clientCapabilities"), &client.capabilities);
@@ -103,7 +103,7 @@ fn a_new_app_gets_an_old_clients_requests_in_the_new_shape() {
 }
 
 #[test]
-fn a_new_apps_own_cache_hints_reach_a_new_client() {
+fn a_modern_apps_own_cache_hints_reach_a_modern_client() {
     let (_home, _app, mut client) = connected_as(MODERN, MockApp::of(Era::Modern));
     assert_eq!(client.result("tools/list", json!({}))["ttlMs"], 60_000);
 }
@@ -138,7 +138,7 @@ fn an_unsupported_version_is_refused_with_the_versions_to_retry() {
 }
 
 #[test]
-fn a_client_that_gives_up_on_discover_and_sends_initialize_is_served_in_the_old_era() {
+fn a_client_that_gives_up_on_discover_and_sends_initialize_is_served_in_the_legacy_era() {
     let (home, app) = (Home::new(), MockApp::legacy());
     let mut client = home.bridge(&app);
     let meta = json!({meta_key("protocolVersion"): MODERN, meta_key("clientCapabilities"): {}});
@@ -149,7 +149,7 @@ fn a_client_that_gives_up_on_discover_and_sends_initialize_is_served_in_the_old_
 }
 
 #[test]
-fn cancelling_closes_a_new_apps_stream_and_notifies_an_old_app() {
+fn cancelling_closes_a_modern_apps_stream_and_notifies_a_legacy_app() {
     for version in BOTH_ERAS {
         let (_home, app, mut client) = connected_as(version, MockApp::of(Era::Modern));
         let (closed, is_closed) = std::sync::mpsc::channel();
@@ -159,7 +159,7 @@ fn cancelling_closes_a_new_apps_stream_and_notifies_an_old_app() {
         });
         let call = begin_slow_call(&app, &mut client);
         client.cancel(call);
-        assert_eq!(is_closed.recv_timeout(PATIENCE), Ok(true));
+        assert_eq!(is_closed.recv_timeout(TIMEOUT), Ok(true));
         assert!(client.finish().iter().all(|message| message["id"] != call));
         assert!(app.requests("notifications/cancelled").is_empty());
     }

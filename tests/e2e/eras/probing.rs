@@ -13,7 +13,7 @@ fn an_app_of_both_eras_is_spoken_to_in_the_clients() {
 }
 
 #[test]
-fn an_old_app_is_recognised_however_it_refuses_the_probe() {
+fn a_legacy_app_is_recognised_however_it_refuses_the_probe() {
     let refusals: [fn(&mut Exchange); 8] = [
         |x| x.refuse(400, -32000, "Bad Request: No valid session ID provided"),
         |x| x.error(200, -32600, "Missing or invalid Mcp-Session-Id"),
@@ -33,7 +33,7 @@ fn an_old_app_is_recognised_however_it_refuses_the_probe() {
 }
 
 #[test]
-fn a_new_app_is_recognised_however_it_refuses_the_handshake() {
+fn a_modern_app_is_recognised_however_it_refuses_the_handshake() {
     let refusals: [fn(&mut Exchange); 4] = [
         |x| x.error(404, -32601, "Method not found"),
         |x| x.refuse(400, -32020, "The Mcp-Method header is missing"),
@@ -89,7 +89,7 @@ fn an_app_that_changed_era_since_the_last_run_is_not_held_to_the_old_one() {
 }
 
 #[test]
-fn a_new_apps_refusals_of_one_request_pass_unchanged_and_change_no_era() {
+fn a_modern_apps_refusals_of_one_request_pass_unchanged_and_change_no_era() {
     let (_home, app, mut client) = connected_as(MODERN, MockApp::of(Era::Dual));
     assert_eq!(client.request("vendor/unknown", json!({}))["error"]["code"], -32601);
     let error = json!({"code": -32021, "message": "Needs tasks", "data": {"requiredCapabilities": {"tasks": {}}}});
@@ -111,7 +111,7 @@ fn a_later_bridge_remembers_the_era_and_does_not_probe() {
 }
 
 #[test]
-fn an_old_app_that_meets_the_probe_with_silence_is_recognised() {
+fn a_legacy_app_that_meets_the_probe_with_silence_is_recognised() {
     let app = MockApp::legacy();
     app.intercept(|x| x.is_modern() && x.wait_for_close());
     let home = Home::new();

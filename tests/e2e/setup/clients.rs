@@ -107,7 +107,7 @@ fn user_scope_waits_for_claude_codes_lock_and_keeps_what_was_written_under_it() 
     home.write(".claude.json", "{}");
     let lock = home.join(".claude.json.lock");
     fs::create_dir(&lock).unwrap();
-    File::open(&lock).unwrap().set_modified(SystemTime::now() + PATIENCE).unwrap();
+    File::open(&lock).unwrap().set_modified(SystemTime::now() + TIMEOUT).unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| home.run(&["install", "eidograph", "--scope", "user"]));
         eventually("the install has begun", || own_folder(&home).join("bin/footbridge").exists());

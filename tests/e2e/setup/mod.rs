@@ -5,7 +5,7 @@ mod clients;
 mod direct;
 mod doctor;
 mod files;
-mod lasting_copy;
+mod installed_copy;
 mod ownership;
 mod repairs;
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::{Request, Shared};
-use crate::{PATIENCE, wait_for};
+use crate::{TIMEOUT, wait_for};
 
 pub(super) trait Wire: Read + Write + Send {}
 impl<T: Read + Write + Send> Wire for T {}
@@ -170,7 +170,7 @@ impl Exchange<'_> {
 
     /// Says nothing more. True once the bridge has closed the connection, false if it never does.
     pub fn wait_for_close(&mut self) -> bool {
-        let deadline = Instant::now() + PATIENCE * 4;
+        let deadline = Instant::now() + TIMEOUT * 4;
         while Instant::now() < deadline {
             if self.closes_within(Duration::from_secs(1)) {
                 return true;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Flaw;
+use super::SyntaxError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -14,11 +14,11 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub fn decode(bytes: &[u8]) -> Result<(String, Self), Flaw> {
+    pub fn decode(bytes: &[u8]) -> Result<(String, Self), SyntaxError> {
         let (text, found, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed || text.contains('\0') {
             let offset = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or_default();
-            return Err(Flaw::at(&text, offset, "it is not saved as UTF-8 text"));
+            return Err(SyntaxError::at(&text, offset, "it is not saved as UTF-8 text"));
         }
         let encoding = match found {
             _ if found == encoding_rs::UTF_16LE => Self::Utf16Le,

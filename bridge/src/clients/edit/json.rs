@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::splice::{self, Container, Item};
 use super::surrogates::without_lone_surrogates;
-use super::{Existing, Flaw, Syntax, Traces, line_end_of};
+use super::{Existing, Syntax, SyntaxError, Traces, line_end_of};
 
 const ROOT: &str = "";
 const ANY: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;
@@ -29,23 +29,23 @@ enum Slot {
     Filled(Container),
 }
 
-pub fn check(text: &str, syntax: Syntax) -> Result<(), Flaw> {
+pub fn check(text: &str, syntax: Syntax) -> Result<(), SyntaxError> {
     let has_root = with_root(text, syntax, |root| Ok(root.is_some()))?;
     if has_root && syntax == Syntax::Json {
         // Stricter than the parser above about what may stand in strings and between values.
         serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| {
             let why = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-            Flaw { line: error.line(), why }
+            SyntaxError { line: error.line(), why }
         })?;
     }
     Ok(())
 }
 
-pub fn setting(text: &str, key: &str) -> Result<Option<Value>, Flaw> {
+pub fn setting(text: &str, key: &str) -> Result<Option<Value>, SyntaxError> {
     with_root(text, ANY, |root| Ok(root.and_then(|root| member(root, key)).map(|value| value.clone().into())))
 }
 
-pub fn entry(text: &str, key: &str, name: &str) -> Result<Option<Value>, Flaw> {
+pub fn entry(text: &str, key: &str, name: &str) -> Result<Option<Value>, SyntaxError> {
     let Some((container, index)) = find(text, key, Shape::Object, name)? else { return Ok(None) };
     setting(&format!("{{\"entry\":{}}}", &text[container.items[index].value.clone()]), "entry")
 }
@@ -57,7 +57,7 @@ pub fn put_entry(
     name: &str,
     entry: &Value,
     existing: Existing,
-) -> Result<(), Flaw> {
+) -> Result<(), SyntaxError> {
     let container = make_room(text, traces, key, Shape::Object)?;
     match container.position(name).map(|index| &container.items[index]) {
         Some(item) => {
@@ -80,7 +80,7 @@ pub fn put_entry(
 }
 
 /// Makes the object at `path` equal to `wanted`. Comments, and the spelling of what is right already, stay.
-fn update_fields(text: &mut String, path: &[&str], wanted: &Map<String, Value>) -> Result<(), Flaw> {
+fn update_fields(text: &mut String, path: &[&str], wanted: &Map<String, Value>) -> Result<(), SyntaxError> {
     for (field, value) in wanted {
         let Some((object, values)) = object_at(text, path)? else { break };
         match (object.position(field).map(|index| (&object.items[index], &values[index])), value) {
@@ -102,7 +102,7 @@ fn update_fields(text: &mut String, path: &[&str], wanted: &Map<String, Value>) 
 }
 
 /// Where an object's members are, and their values.
-fn object_at(text: &str, path: &[&str]) -> Result<Option<(Container, Vec<Value>)>, Flaw> {
+fn object_at(text: &str, path: &[&str]) -> Result<Option<(Container, Vec<Value>)>, SyntaxError> {
     with_root(text, ANY, |root| {
         let found = root.and_then(|root| path.iter().try_fold(root, |object, key| member(object, key)?.as_object()));
         Ok(found.map(|object| {
@@ -117,7 +117,7 @@ pub fn remove_entry(
     key: &str,
     name: &str,
     displaced: Option<&str>,
-) -> Result<(), Flaw> {
+) -> Result<(), SyntaxError> {
     let Some(displaced) = displaced else { return remove(text, traces, key, Shape::Object, name) };
     if let Some((container, index)) = find(text, key, Shape::Object, name)? {
         text.replace_range(container.items[index].value.clone(), displaced);
@@ -125,17 +125,17 @@ pub fn remove_entry(
     Ok(())
 }
 
-pub fn lists(text: &str, key: &str, name: &str) -> Result<bool, Flaw> {
+pub fn lists(text: &str, key: &str, name: &str) -> Result<bool, SyntaxError> {
     Ok(find(text, key, Shape::List, name)?.is_some())
 }
 
 /// The list's text, if the name is on it.
-pub fn list_with(text: &str, key: &str, name: &str) -> Result<Option<String>, Flaw> {
+pub fn list_with(text: &str, key: &str, name: &str) -> Result<Option<String>, SyntaxError> {
     Ok(find(text, key, Shape::List, name)?.map(|(list, _)| text[list.range].to_owned()))
 }
 
 /// Puts a name back where it stood in the `former` list. It does nothing if the list has gained names or a new order.
-pub fn restore_list(text: &mut String, key: &str, name: &str, former: &str) -> Result<(), Flaw> {
+pub fn restore_list(text: &mut String, key: &str, name: &str, former: &str) -> Result<(), SyntaxError> {
     let Slot::Filled(current) = slot(text, key, Shape::List)? else { return Ok(()) };
     let others = |list: &Container| -> Vec<Option<String>> {
         list.items.iter().map(|item| item.name.clone()).filter(|other| other.as_deref() != Some(name)).collect()
@@ -155,18 +155,18 @@ pub fn restore_list(text: &mut String, key: &str, name: &str, former: &str) -> R
     Ok(())
 }
 
-pub fn add_to_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), Flaw> {
+pub fn add_to_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), SyntaxError> {
     let list = make_room(text, traces, key, Shape::List)?;
     splice::append(text, &list, None, &name.into());
     Ok(())
 }
 
-pub fn remove_from_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), Flaw> {
+pub fn remove_from_list(text: &mut String, traces: &mut Traces, key: &str, name: &str) -> Result<(), SyntaxError> {
     remove(text, traces, key, Shape::List, name)
 }
 
 /// The container under `key`, made if need be. What its first item will displace goes into the traces.
-fn make_room(text: &mut String, traces: &mut Traces, key: &str, shape: Shape) -> Result<Container, Flaw> {
+fn make_room(text: &mut String, traces: &mut Traces, key: &str, shape: Shape) -> Result<Container, SyntaxError> {
     let empty = if shape == Shape::List { json!([]) } else { json!({}) };
     let former = match slot(text, key, shape)? {
         Slot::Filled(container) => {
@@ -193,12 +193,12 @@ fn make_room(text: &mut String, traces: &mut Traces, key: &str, shape: Shape) ->
     traces.former.insert(key.to_owned(), former);
     match slot(text, key, shape)? {
         Slot::Filled(container) => Ok(container),
-        _ => Err(Flaw::at(text, 0, format!("\"{key}\" cannot be added to it"))),
+        _ => Err(SyntaxError::at(text, 0, format!("\"{key}\" cannot be added to it"))),
     }
 }
 
 /// Removes an item, and then whatever was made only to hold it.
-fn remove(text: &mut String, traces: &mut Traces, key: &str, shape: Shape, name: &str) -> Result<(), Flaw> {
+fn remove(text: &mut String, traces: &mut Traces, key: &str, shape: Shape, name: &str) -> Result<(), SyntaxError> {
     let Some((container, index)) = find(text, key, shape, name)? else { return Ok(()) };
     splice::remove(text, &container, index);
     if let Slot::Filled(container) = slot(text, key, shape)?
@@ -222,7 +222,7 @@ fn with_empty_root(blank: &str) -> String {
     format!("{blank}{gap}{{}}{line_end}")
 }
 
-fn find(text: &str, key: &str, shape: Shape, name: &str) -> Result<Option<(Container, usize)>, Flaw> {
+fn find(text: &str, key: &str, shape: Shape, name: &str) -> Result<Option<(Container, usize)>, SyntaxError> {
     Ok(match slot(text, key, shape)? {
         Slot::Filled(container) => container.position(name).map(|index| (container, index)),
         _ => None,
@@ -238,7 +238,7 @@ fn members_of(object: &ast::Object) -> Container {
     Container { range: range(object), items: items.collect() }
 }
 
-fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, Flaw> {
+fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, SyntaxError> {
     with_root(text, ANY, |root| {
         let Some(root) = root else { return Ok(Slot::Absent) };
         match (member(root, key), shape) {
@@ -256,7 +256,7 @@ fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, Flaw> {
             }
             (Some(other), _) => {
                 let wanted = if shape == Shape::List { "a list, in [ ]" } else { "an object, in { }" };
-                Err(Flaw::at(text, other.start(), format!("\"{key}\" must be {wanted}")))
+                Err(SyntaxError::at(text, other.start(), format!("\"{key}\" must be {wanted}")))
             }
         }
     })
@@ -265,8 +265,8 @@ fn slot(text: &str, key: &str, shape: Shape) -> Result<Slot, Flaw> {
 fn with_root<T>(
     text: &str,
     syntax: Syntax,
-    read: impl FnOnce(Option<&ast::Object>) -> Result<T, Flaw>,
-) -> Result<T, Flaw> {
+    read: impl FnOnce(Option<&ast::Object>) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
     let options = ParseOptions {
         allow_comments: syntax != Syntax::Json,
         allow_trailing_commas: syntax == ANY,
@@ -283,12 +283,12 @@ fn with_root<T>(
     let parsed = parse_to_ast(&readable, &Default::default(), &options).map_err(|error| {
         let mut why = error.kind().to_string();
         why.get_mut(..1).map(str::make_ascii_lowercase);
-        Flaw::at(text, error.range().start, why)
+        SyntaxError::at(text, error.range().start, why)
     })?;
     match &parsed.value {
         None => read(None),
         Some(ast::Value::Object(root)) => read(Some(root)),
-        Some(other) => Err(Flaw::at(text, other.start(), "it must hold one object, in { }")),
+        Some(other) => Err(SyntaxError::at(text, other.start(), "it must hold one object, in { }")),
     }
 }
 

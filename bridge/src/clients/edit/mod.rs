@@ -33,12 +33,12 @@ pub struct Format {
 
 /// Why a client could not use its own file.
 #[derive(Debug, PartialEq)]
-pub struct Flaw {
+pub struct SyntaxError {
     pub line: usize,
     pub why: String,
 }
 
-impl Flaw {
+impl SyntaxError {
     fn at(text: &str, offset: usize, why: impl Into<String>) -> Self {
         let before = text.bytes().take(offset);
         Self { line: 1 + before.filter(|byte| *byte == b'\n').count(), why: why.into() }
@@ -106,7 +106,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn parse(bytes: &[u8], format: Format, traces: Traces) -> Result<Self, Flaw> {
+    pub fn parse(bytes: &[u8], format: Format, traces: Traces) -> Result<Self, SyntaxError> {
         let (text, encoding) = Encoding::decode(bytes)?;
         let document = Self { text, format, encoding, was_made_readable: false, traces };
         document.check()?;
@@ -114,7 +114,7 @@ impl Document {
     }
 
     /// The edited file, which is known to parse.
-    pub fn bytes(&mut self) -> Result<Vec<u8>, Flaw> {
+    pub fn bytes(&mut self) -> Result<Vec<u8>, SyntaxError> {
         self.check()?;
         // An encoding comes back only with its text: it would make the client lose whatever has been added since.
         if let Some((encoding, _)) = self.traces.encoding.take_if(|(_, former)| *former == digest(&self.text))
@@ -143,11 +143,11 @@ impl Document {
     }
 
     /// A member of a JSON file's root.
-    pub fn setting(&self, key: &str) -> Result<Option<Value>, Flaw> {
+    pub fn setting(&self, key: &str) -> Result<Option<Value>, SyntaxError> {
         json::setting(&self.text, key)
     }
 
-    pub fn entry(&self, key: &str, name: &str) -> Result<Option<Value>, Flaw> {
+    pub fn entry(&self, key: &str, name: &str) -> Result<Option<Value>, SyntaxError> {
         match self.format.syntax {
             Syntax::Toml => toml::entry(&self.text, key, name),
             _ => json::entry(&self.text, key, name),
@@ -155,16 +155,16 @@ impl Document {
     }
 
     /// Adds or updates an entry. If it `displaces` the one there, removing it brings that one back.
-    pub fn put_entry(&mut self, key: &str, name: &str, entry: &Value, displaces: bool) -> Result<(), Flaw> {
+    pub fn put_entry(&mut self, key: &str, name: &str, entry: &Value, displaces: bool) -> Result<(), SyntaxError> {
         self.put(key, name, entry, if displaces { Existing::Displaced } else { Existing::Updated })
     }
 
     /// Updates an entry that the user wrote. Removing it brings theirs back.
-    pub fn adopt_entry(&mut self, key: &str, name: &str, entry: &Value) -> Result<(), Flaw> {
+    pub fn adopt_entry(&mut self, key: &str, name: &str, entry: &Value) -> Result<(), SyntaxError> {
         self.put(key, name, entry, Existing::Adopted)
     }
 
-    fn put(&mut self, key: &str, name: &str, entry: &Value, existing: Existing) -> Result<(), Flaw> {
+    fn put(&mut self, key: &str, name: &str, entry: &Value, existing: Existing) -> Result<(), SyntaxError> {
         let put = if self.format.syntax == Syntax::Toml { toml::put_entry } else { json::put_entry };
         put(&mut self.text, &mut self.traces, key, name, entry, existing)
     }
@@ -176,7 +176,7 @@ impl Document {
     }
 
     /// Returns whether a displaced entry came back.
-    pub fn remove_entry(&mut self, key: &str, name: &str) -> Result<bool, Flaw> {
+    pub fn remove_entry(&mut self, key: &str, name: &str) -> Result<bool, SyntaxError> {
         let displaced = self.traces.take(key, name);
         if let Some((_, before)) = self.traces.rewritten.remove(name).filter(|(after, _)| *after == digest(&self.text))
         {
@@ -190,12 +190,12 @@ impl Document {
         Ok(displaced.is_some())
     }
 
-    pub fn lists(&self, key: &str, name: &str) -> Result<bool, Flaw> {
+    pub fn lists(&self, key: &str, name: &str) -> Result<bool, SyntaxError> {
         json::lists(&self.text, key, name)
     }
 
     /// Puts a name on a list or takes it off. Returns whether that changed anything.
-    pub fn set_listed(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, Flaw> {
+    pub fn set_listed(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, SyntaxError> {
         let changes = self.lists(key, name)? != listed;
         while self.lists(key, name)? != listed {
             let edit = if listed { json::add_to_list } else { json::remove_from_list };
@@ -205,7 +205,7 @@ impl Document {
     }
 
     /// Notes whether a name is on a list, for `undo_listing`.
-    pub fn remember_listing(&mut self, key: &str, name: &str) -> Result<(), Flaw> {
+    pub fn remember_listing(&mut self, key: &str, name: &str) -> Result<(), SyntaxError> {
         self.traces.take(key, name);
         if let Some(list) = json::list_with(&self.text, key, name)? {
             self.traces.keep(key, name, name);
@@ -215,7 +215,7 @@ impl Document {
     }
 
     /// Undoes `set_listed`, unless the name was noted to be that way already. Returns whether that changed anything.
-    pub fn undo_listing(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, Flaw> {
+    pub fn undo_listing(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, SyntaxError> {
         let was_listed = self.traces.take(key, name).is_some();
         let former = self.traces.lists.get(key).cloned();
         if !self.traces.former.keys().any(|noted| noted.starts_with(&format!("{key}/"))) {
@@ -231,12 +231,12 @@ impl Document {
         Ok(true)
     }
 
-    fn check(&self) -> Result<(), Flaw> {
+    fn check(&self) -> Result<(), SyntaxError> {
         let checked = match self.format.syntax {
             Syntax::Toml => toml::check(&self.text),
             syntax => json::check(&self.text, syntax),
         };
-        checked.map_err(|flaw| flaw.with_hint(&self.text))
+        checked.map_err(|error| error.with_hint(&self.text))
     }
 }
 

@@ -7,7 +7,7 @@ use super::*;
 
 const JSONC: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;
 
-fn open(bytes: impl AsRef<[u8]>, syntax: Syntax) -> Result<Document, Flaw> {
+fn open(bytes: impl AsRef<[u8]>, syntax: Syntax) -> Result<Document, SyntaxError> {
     Document::parse(bytes.as_ref(), Format { syntax, reads_bom: true }, Traces::default())
 }
 

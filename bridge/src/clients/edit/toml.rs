@@ -8,16 +8,17 @@ use std::ops::Range;
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, TomlError};
 
-use super::{Existing, Flaw, Traces, digest, line_end_of};
+use super::{Existing, SyntaxError, Traces, digest, line_end_of};
 
-pub fn check(text: &str) -> Result<(), Flaw> {
+pub fn check(text: &str) -> Result<(), SyntaxError> {
     parse(text).map(drop)
 }
 
-pub fn entry(text: &str, key: &str, name: &str) -> Result<Option<Value>, Flaw> {
+pub fn entry(text: &str, key: &str, name: &str) -> Result<Option<Value>, SyntaxError> {
     let document = parse(text)?;
     let Some(entries) = document.get(key) else { return Ok(None) };
-    let misshapen = || Flaw::at(text, entries.span().unwrap_or_default().start, format!("{key} must be a table"));
+    let misshapen =
+        || SyntaxError::at(text, entries.span().unwrap_or_default().start, format!("{key} must be a table"));
     Ok(entries.as_table_like().ok_or_else(misshapen)?.get(name).map(to_json))
 }
 
@@ -28,7 +29,7 @@ pub fn put_entry(
     name: &str,
     entry: &Value,
     existing: Existing,
-) -> Result<(), Flaw> {
+) -> Result<(), SyntaxError> {
     let (line_end, displaces) = (line_end_of(text), existing == Existing::Displaced);
     let block = |from: &str| with_entry(from, key, name, entry).map(|block| block.trim().replace('\n', line_end));
     let (blocks, is_new) = (blocks_of(text, key, name)?, self::entry(text, key, name)?.is_none());
@@ -59,7 +60,7 @@ pub fn put_entry(
     Ok(())
 }
 
-pub fn remove_entry(text: &mut String, key: &str, name: &str, displaced: Option<&str>) -> Result<(), Flaw> {
+pub fn remove_entry(text: &mut String, key: &str, name: &str, displaced: Option<&str>) -> Result<(), SyntaxError> {
     let blocks = blocks_of(text, key, name)?;
     if blocks.is_empty() {
         let former = displaced.map(|displaced| item_of(displaced, key, name)).transpose()?.flatten();
@@ -83,7 +84,7 @@ fn replace_blocks(text: &mut String, blocks: &[Range<usize>], replacement: Optio
 }
 
 /// `text` with the entry's fields set. A field that already has its value keeps its spelling and comments.
-pub fn with_entry(text: &str, key: &str, name: &str, entry: &Value) -> Result<String, Flaw> {
+pub fn with_entry(text: &str, key: &str, name: &str, entry: &Value) -> Result<String, SyntaxError> {
     rewritten(text, key, |entries| {
         let table = entries.entry(name).or_insert(Item::Table(Table::new())).as_table_like_mut();
         if let Some((table, fields)) = table.zip(entry.as_object()) {
@@ -99,28 +100,28 @@ pub fn with_entry(text: &str, key: &str, name: &str, entry: &Value) -> Result<St
     })
 }
 
-fn with_item(text: &str, key: &str, name: &str, item: Option<Item>) -> Result<String, Flaw> {
+fn with_item(text: &str, key: &str, name: &str, item: Option<Item>) -> Result<String, SyntaxError> {
     rewritten(text, key, |entries| match item {
         Some(item) => drop(entries.insert(name, item)),
         None => drop(entries.remove(name)),
     })
 }
 
-fn item_of(text: &str, key: &str, name: &str) -> Result<Option<Item>, Flaw> {
-    let document: DocumentMut = text.parse().map_err(|error| flaw(text, &error))?;
+fn item_of(text: &str, key: &str, name: &str) -> Result<Option<Item>, SyntaxError> {
+    let document: DocumentMut = text.parse().map_err(|error| syntax_error(text, &error))?;
     Ok(document.get(key).and_then(|entries| entries.get(name)).cloned())
 }
 
 /// An entry that is written inline or with dotted keys, as a table with a header.
-fn as_own_table(text: &str, key: &str, name: &str) -> Result<Option<String>, Flaw> {
+fn as_own_table(text: &str, key: &str, name: &str) -> Result<Option<String>, SyntaxError> {
     let Some(Ok(mut table)) = item_of(text, key, name)?.map(Item::into_table) else { return Ok(None) };
     table.set_dotted(false);
     table.set_implicit(false);
     Ok(Some(with_item("", key, name, Some(Item::Table(table)))?.trim().replace('\n', line_end_of(text))))
 }
 
-fn rewritten(text: &str, key: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<String, Flaw> {
-    let mut document: DocumentMut = text.parse().map_err(|error| flaw(text, &error))?;
+fn rewritten(text: &str, key: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<String, SyntaxError> {
+    let mut document: DocumentMut = text.parse().map_err(|error| syntax_error(text, &error))?;
     let mut unwritten = Table::new();
     unwritten.set_implicit(true);
     let entries = document.entry(key).or_insert(Item::Table(unwritten));
@@ -131,7 +132,7 @@ fn rewritten(text: &str, key: &str, change: impl FnOnce(&mut dyn TableLike)) -> 
 }
 
 /// Each run of the entry's tables, from a header to the end of a line. None, unless they hold all of it and no more.
-fn blocks_of(text: &str, key: &str, name: &str) -> Result<Vec<Range<usize>>, Flaw> {
+fn blocks_of(text: &str, key: &str, name: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
     let document = parse(text)?;
     let Some(entry) = document.get(key).and_then(|entries| entries.get(name)) else { return Ok(Vec::new()) };
     let mut tables = headed_tables(entry);
@@ -171,12 +172,12 @@ fn without_line_end(text: &str) -> &str {
     text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(text)
 }
 
-fn parse(text: &str) -> Result<Document<&str>, Flaw> {
-    Document::parse(text).map_err(|error| flaw(text, &error))
+fn parse(text: &str) -> Result<Document<&str>, SyntaxError> {
+    Document::parse(text).map_err(|error| syntax_error(text, &error))
 }
 
-fn flaw(text: &str, error: &TomlError) -> Flaw {
-    Flaw::at(text, error.span().unwrap_or_default().start, error.message())
+fn syntax_error(text: &str, error: &TomlError) -> SyntaxError {
+    SyntaxError::at(text, error.span().unwrap_or_default().start, error.message())
 }
 
 /// Enough to compare entries: Footbridge writes only strings, switches, lists and tables.

@@ -6,8 +6,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::files;
-use super::paths::Home;
+use crate::system::files;
+use crate::system::paths::Home;
 use crate::system::text::excerpt;
 
 /// A running bridge's mark. Dropping it withdraws the mark.

@@ -6,28 +6,28 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::files;
-use super::paths::Home;
 use crate::connection::address::parse_address;
 use crate::connection::{Connection, Finder, Source};
 use crate::protocol::era::Era;
 use crate::protocol::identity::Identity;
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::List;
+use crate::system::files;
+use crate::system::paths::Home;
 
 const FORMAT_VERSION: u64 = 1;
-const MOST_FILE_BYTES: u64 = 16 << 20;
-const MOST_PLACES: usize = 32;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_PLACES: usize = 32;
 /// After this an app is offered the era it lacked again, in case it gained it without changing its version.
 const ERA_MEMORY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The memory of one connection at one place, so that another app's tools are never served for it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Remembered {
+pub struct Cache {
     folder: PathBuf,
 }
 
-impl Remembered {
+impl Cache {
     pub fn of(home: &Home, connection: &Connection) -> Self {
         let place = match &connection.finder {
             None | Some((_, Source::Default)) => {
@@ -94,13 +94,13 @@ impl Remembered {
     }
 
     fn load(&self, name: &str) -> Option<Object> {
-        let text = files::read_text(&self.file(name), MOST_FILE_BYTES).ok()??;
+        let text = files::read_text(&self.file(name), MAX_FILE_BYTES).ok()??;
         Object::parse(&text.into()).ok().filter(|saved| saved.read("version") == Some(FORMAT_VERSION))
     }
 
     fn save(&self, name: &str, saved: Object) {
         let (file, saved) = (self.file(name), saved.with("version", Raw::of(FORMAT_VERSION)).to_raw());
-        if saved.bytes().len() as u64 > MOST_FILE_BYTES {
+        if saved.bytes().len() as u64 > MAX_FILE_BYTES {
             let _ = fs::remove_file(file);
         } else if fs::read(&file).ok().as_deref() != Some(saved.bytes()) {
             if let Some(parent) = self.folder.parent().filter(|_| !self.folder.exists()) {
@@ -112,13 +112,13 @@ impl Remembered {
 }
 
 /// The definitions of the tools that the app last offered, as JSON texts. `None` if it was never reached.
-pub fn remembered_tools(home: &Home, connection: &Connection) -> Option<Vec<Vec<u8>>> {
-    Some(Remembered::of(home, connection).list(List::Tools)?.iter().map(|tool| tool.bytes().to_vec()).collect())
+pub fn cached_tools(home: &Home, connection: &Connection) -> Option<Vec<Vec<u8>>> {
+    Some(Cache::of(home, connection).list(List::Tools)?.iter().map(|tool| tool.bytes().to_vec()).collect())
 }
 
-/// The file that `remembered_tools` reads, for noticing a change.
-pub fn remembered_tools_file(home: &Home, connection: &Connection) -> PathBuf {
-    Remembered::of(home, connection).file(List::Tools.field())
+/// The file that `cached_tools` reads, for noticing a change.
+pub fn cached_tools_file(home: &Home, connection: &Connection) -> PathBuf {
+    Cache::of(home, connection).file(List::Tools.field())
 }
 
 pub fn forget(home: &Home, name: &str) {
@@ -134,7 +134,7 @@ fn forget_oldest_places(folder: &Path) {
     let mut places: Vec<_> =
         entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
     places.sort();
-    for (_, place) in places.iter().rev().skip(MOST_PLACES - 1) {
+    for (_, place) in places.iter().rev().skip(MAX_PLACES - 1) {
         let _ = fs::remove_dir_all(place);
     }
 }

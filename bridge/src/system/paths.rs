@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::system::environment::Environment;
+use super::environment::Environment;
 
 pub const HOME_VARIABLE: &str = "FOOTBRIDGE_HOME";
 

@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::clients::{Setup, lasting};
+use crate::clients::{Setup, installed_copy};
 use crate::connection::address::{masked, parse_address};
+use crate::connection::settings::{ConnectionSettings, Settings};
 use crate::connection::{Connection, Finder, Source};
 use crate::problem::{Problem, ProblemKind};
-use crate::store::paths::Home;
-use crate::store::settings::{ConnectionSettings, Settings};
 use crate::system::environment::{Environment, Platform};
+use crate::system::paths::Home;
 
 /// Claude Desktop has been known to unpack a program without its execute bit.
 const START_SCRIPT: &str = r#"[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" "$@""#;
@@ -45,7 +45,7 @@ pub fn write_bundle(
 
 fn manifest(name: &str, connection: &Connection, environment: &Environment) -> Value {
     let title = connection.title();
-    let entry_point = format!("server/{}", lasting::file_name(environment.platform));
+    let entry_point = format!("server/{}", installed_copy::file_name(environment.platform));
     let program = format!("${{__dirname}}/{entry_point}");
     let platform = match environment.platform {
         Platform::Linux => "linux",
@@ -147,7 +147,7 @@ fn write_zip(output: &Path, manifest: &Value, program: &[u8]) -> io::Result<()> 
     zip.start_file("manifest.json", options(0o644))?;
     writeln!(zip, "{manifest:#}")?;
     zip.start_file("LICENSE", options(0o644))?;
-    zip.write_all(include_bytes!("../../LICENSE"))?;
+    zip.write_all(include_bytes!("../../../LICENSE"))?;
     zip.start_file(entry_point, options(0o755))?;
     zip.write_all(program)?;
     zip.finish()?.commit()

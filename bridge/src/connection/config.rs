@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::SystemTime;
 
+use crate::connection::settings::Settings;
 use crate::connection::{Connection, Overrides};
-use crate::guard::access::Rules;
 use crate::problem::Problem;
-use crate::store::paths::Home;
-use crate::store::settings::Settings;
 use crate::system::environment::Environment;
+use crate::system::paths::Home;
 
 type Resolved = Result<Rc<Connection>, Problem>;
 
@@ -74,7 +73,7 @@ impl Config {
     }
 
     fn reload(&self) -> Resolved {
-        let was_restricted = Rules::of(&self.last_known()).is_restricted();
+        let was_restricted = self.last_known().saved.is_restricted();
         let settings = if self.name.is_some() { Settings::load(&self.home) } else { Ok(Settings::default()) };
         let resolved = match (settings, self.name.as_deref()) {
             // A slip in editing the file need not stop a working conversation that had no restrictions to lose.

@@ -1,50 +1,50 @@
-//! Collecting one message within the size limit, and making out what can be of one that breaks a limit.
+//! The limits on a message, and what can be made out of one that breaks them.
 
-use bytes::Bytes;
+use std::fmt;
 
 use super::json::Raw;
-use super::message::{Flaw, Malformed};
 
-pub const MOST_MESSAGE_BYTES: usize = 64 << 20;
-pub const MOST_NESTING: usize = 512;
-const MOST_ID_BYTES: usize = 1024;
+pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+pub const MAX_NESTING: usize = 512;
+pub const MAX_BATCH_LENGTH: usize = 1000;
+const MAX_ID_BYTES: usize = 1024;
 
-/// A message arriving in pieces. Past the limit the pieces are skimmed and dropped.
-#[derive(Default)]
-pub struct Gather {
-    bytes: Vec<u8>,
-    overflow: Option<Box<Skim>>,
+/// Something that is not a message, with as much as could be made out of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Malformed {
+    pub id: Option<Raw>,
+    pub is_request: bool,
+    pub flaw: Flaw,
 }
 
-impl Gather {
-    pub fn expecting(size: usize) -> Self {
-        Self { bytes: Vec::with_capacity(size.min(MOST_MESSAGE_BYTES)), overflow: None }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    NotJson { column: usize },
+    NotJsonRpc,
+    TooDeep,
+    TooLarge,
+    BatchTooLong,
+}
 
-    pub fn push(&mut self, piece: &[u8]) {
-        if self.overflow.is_none() && self.bytes.len() + piece.len() > MOST_MESSAGE_BYTES {
-            self.overflow = Some(Box::new(Skim::of(&std::mem::take(&mut self.bytes))));
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotJson { column } => write!(f, "not valid JSON (column {column})"),
+            Self::NotJsonRpc => write!(f, "not a JSON-RPC request, notification or response"),
+            Self::TooDeep => write!(f, "nested deeper than the limit of {MAX_NESTING} levels"),
+            Self::TooLarge => write!(f, "over the limit of {} MiB a message", MAX_MESSAGE_BYTES >> 20),
+            Self::BatchTooLong => write!(f, "a batch of more than {MAX_BATCH_LENGTH} messages"),
         }
-        match &mut self.overflow {
-            Some(skim) => skim.feed(piece),
-            None => self.bytes.extend_from_slice(piece),
-        }
     }
+}
 
-    pub fn has_overflowed(&self) -> bool {
-        self.overflow.is_some()
-    }
-
-    /// Hands the message over and starts on the next.
-    pub fn take(&mut self) -> Result<Bytes, Malformed> {
-        let Self { bytes, overflow } = std::mem::take(self);
-        overflow.map_or(Ok(bytes.into()), |skim| Err(skim.malformed(Flaw::TooLarge)))
-    }
+pub fn is_valid_id(id: &Raw) -> bool {
+    matches!(id.bytes().first(), Some(b'"' | b'-' | b'0'..=b'9'))
 }
 
 pub fn is_too_deep(json: &[u8]) -> bool {
     // Counting brackets is far quicker than following strings, and nearly always settles it.
-    memchr::memchr2_iter(b'[', b'{', json).nth(MOST_NESTING).is_some() && Skim::of(json).deepest > MOST_NESTING
+    memchr::memchr2_iter(b'[', b'{', json).nth(MAX_NESTING).is_some() && Skim::of(json).deepest > MAX_NESTING
 }
 
 /// Follows JSON's brackets and strings in constant memory, to find the id that an error should be sent to.
@@ -72,7 +72,7 @@ impl Skim {
         Malformed { id: self.id, is_request: self.has_method, flaw }
     }
 
-    fn feed(&mut self, mut rest: &[u8]) {
+    pub fn feed(&mut self, mut rest: &[u8]) {
         while let Some(&byte) = rest.first() {
             let mut length = 1;
             if self.after_backslash {
@@ -89,7 +89,7 @@ impl Skim {
                 continue;
             }
             if self.depth == 1 {
-                let room = MOST_ID_BYTES.saturating_sub(self.member.len());
+                let room = MAX_ID_BYTES.saturating_sub(self.member.len());
                 self.member.extend_from_slice(&rest[..length.min(room)]);
             }
             rest = &rest[length..];
@@ -120,7 +120,7 @@ impl Skim {
         self.has_method |= member.starts_with(br#""method""#);
         if member.starts_with(br#""id""#) {
             let object = super::json::Object::parse(&[b"{", member, b"}"].concat().into());
-            self.id = object.ok().and_then(|mut object| object.remove("id")).filter(super::message::is_valid_id);
+            self.id = object.ok().and_then(|mut object| object.remove("id")).filter(is_valid_id);
         }
         self.member.clear();
     }
@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn brackets_in_strings_are_not_nesting() {
         assert!(!is_too_deep(format!(r#"{{"a":"{}"}}"#, "[".repeat(9999)).as_bytes()));
-        assert!(!is_too_deep("[".repeat(MOST_NESTING).as_bytes()));
-        assert!(is_too_deep("[".repeat(MOST_NESTING + 1).as_bytes()));
+        assert!(!is_too_deep("[".repeat(MAX_NESTING).as_bytes()));
+        assert!(is_too_deep("[".repeat(MAX_NESTING + 1).as_bytes()));
     }
 }

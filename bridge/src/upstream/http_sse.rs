@@ -11,8 +11,9 @@ use super::wire::Wire;
 use crate::connection::address::masked;
 use crate::problem::Problem;
 use crate::protocol::json::Raw;
-use crate::protocol::message::{Flaw, Malformed, Message, own_id};
-use crate::protocol::sse::{Bookmark, Event};
+use crate::protocol::malformed::{Flaw, Malformed};
+use crate::protocol::message::{Message, own_id};
+use crate::protocol::sse::{Event, ResumePoint};
 
 type Waiting = HashMap<u64, oneshot::Sender<Result<Raw, Failure>>>;
 
@@ -27,7 +28,7 @@ pub struct SharedStream {
 impl SharedStream {
     /// Opens the stream and points `wire` at the address it names. `None` if the app does not use this transport.
     pub async fn open(wire: &mut Wire) -> Option<Result<Self, Failure>> {
-        let mut events = wire.open_stream(Bookmark::default()).await.ok()?;
+        let mut events = wire.open_stream(ResumePoint::default()).await.ok()?;
         let Arrival::Event(Event { name, data: Ok(address) }) = events.next().await? else { return None };
         let address = str::from_utf8(&address).ok().filter(|_| name == "endpoint")?;
         Some(wire.http.within_origin(wire.url().join(address.trim()).ok()?).map(|url| {

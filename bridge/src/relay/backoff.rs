@@ -8,7 +8,7 @@ use crate::connection::address::is_local;
 use crate::connection::{Connection, Location};
 use crate::problem::{Problem, ProblemKind};
 
-pub struct Setback {
+pub struct Backoff {
     kind: ProblemKind,
     since: Instant,
     latest: Instant,
@@ -16,7 +16,7 @@ pub struct Setback {
     location: Option<Location>,
 }
 
-impl Setback {
+impl Backoff {
     pub fn note(slot: &mut Option<Self>, problem: &Problem, app: Rc<Connection>) {
         let (latest, location) = (Instant::now(), app.locate().ok());
         let same = slot.as_ref().filter(|before| before.kind == problem.kind && before.location == location);

@@ -7,15 +7,15 @@ use std::time::Duration;
 type Job = Box<dyn FnOnce() + Send>;
 
 /// Past this the disk has stalled, and writes are dropped.
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 #[derive(Default)]
-pub struct Scribe(OnceCell<SyncSender<Job>>);
+pub struct Worker(OnceCell<SyncSender<Job>>);
 
-impl Scribe {
+impl Worker {
     pub fn later(&self, job: impl FnOnce() + Send + 'static) {
         let queue = self.0.get_or_init(|| {
-            let (queue, jobs) = mpsc::sync_channel::<Job>(MOST_WAITING);
+            let (queue, jobs) = mpsc::sync_channel::<Job>(MAX_WAITING);
             let _ = std::thread::Builder::new().spawn(move || jobs.into_iter().for_each(|job| job()));
             queue
         });
@@ -23,9 +23,9 @@ impl Scribe {
     }
 
     /// Blocks until what was handed over is done.
-    pub fn flush(&self, patience: Duration) {
+    pub fn flush(&self, timeout: Duration) {
         let (done, finished) = mpsc::channel::<()>();
         self.later(move || drop(done));
-        let _ = finished.recv_timeout(patience);
+        let _ = finished.recv_timeout(timeout);
     }
 }

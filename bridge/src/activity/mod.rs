@@ -1,6 +1,7 @@
 //! The record of calls: for each connection a file of JSON lines, and the file before it.
 
 mod recorder;
+pub mod redact;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -9,13 +10,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::recorder::{Call, Recorder};
-use super::files;
-use super::paths::Home;
 use crate::connection::name::check_name;
 use crate::problem::Problem;
+use crate::system::files;
+use crate::system::paths::Home;
 
 const FORMAT_VERSION: u32 = 1;
-const MOST_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -89,7 +90,7 @@ pub fn forget(home: &Home, connection: &str) -> Result<(), Problem> {
 /// Adds whole lines, or nothing.
 fn append(path: &Path, lines: &[u8]) -> io::Result<()> {
     let _lock = files::lock(&lock_file(path))?;
-    if fs::metadata(path).is_ok_and(|file| file.len() + lines.len() as u64 >= MOST_FILE_BYTES) {
+    if fs::metadata(path).is_ok_and(|file| file.len() + lines.len() as u64 >= MAX_FILE_BYTES) {
         fs::rename(path, older(path))?;
     }
     let mut file = files::open_private(path, OpenOptions::new().read(true).write(true))?;
@@ -110,7 +111,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let opened = if path.is_file() { File::open(path) } else { Err(io::ErrorKind::NotFound.into()) };
     match opened {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        file => drop(file?.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?),
+        file => drop(file?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?),
     }
     Ok(bytes)
 }

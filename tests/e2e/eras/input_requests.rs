@@ -1,4 +1,4 @@
-//! Questions in mid-call: requests of the app's own in the old era, `input_required` results in the new.
+//! Questions in mid-call: requests of the app's own in the legacy era, `input_required` results in the modern.
 
 use footbridge_tests::*;
 
@@ -6,8 +6,8 @@ use crate::support::*;
 
 const STATE: &str = "opaque \"state\" ✓";
 
-/// A new app whose `ask` tool wants `requests` answered, and then gives back the answers as JSON text.
-fn new_app_asking(requests: Value) -> MockApp {
+/// A modern app whose `ask` tool wants `requests` answered, and then gives back the answers as JSON text.
+fn modern_app_asking(requests: Value) -> MockApp {
     let app = MockApp::of(Era::Modern);
     app.tool("ask", move |x| match x.params()["requestState"] == STATE {
         true => x.text(&x.params()["inputResponses"].to_string()),
@@ -20,13 +20,13 @@ fn roots_wanted() -> Value {
     json!({"where": {"method": "roots/list"}})
 }
 
-fn old_app_asking_for_roots() -> MockApp {
+fn legacy_app_asking_for_roots() -> MockApp {
     let app = MockApp::legacy();
     asking_tool(&app, "roots/list", json!({}));
     app
 }
 
-/// Sends `ask` again, as a new client does, with `answer` to everything that `interim` asked.
+/// Sends `ask` again, as a modern client does, with `answer` to everything that `interim` asked.
 fn retry(client: &mut Client, interim: &Value, answer: &Value) -> Value {
     assert_eq!(interim["result"]["resultType"], "input_required", "{interim}");
     let keys = interim["result"]["inputRequests"].as_object().unwrap().keys();
@@ -43,9 +43,9 @@ fn errors_sent_to(app: &MockApp) -> usize {
 }
 
 #[test]
-fn an_old_client_answers_all_of_a_new_apps_questions() {
+fn a_legacy_client_answers_all_of_a_modern_apps_questions() {
     let requests = questions().map(|(method, params, _)| (method, json!({"method": method, "params": params})));
-    let (_home, app, mut client) = connected(new_app_asking(Value::from_iter(requests)));
+    let (_home, app, mut client) = connected(modern_app_asking(Value::from_iter(requests)));
     let call = client.begin_call("ask", json!({"about": "lamps"}));
     for _ in questions() {
         let question = client.take("a question", |message| message["method"].is_string() && !message["id"].is_null());
@@ -60,8 +60,8 @@ fn an_old_client_answers_all_of_a_new_apps_questions() {
 }
 
 #[test]
-fn a_new_apps_question_passes_to_a_new_client_as_it_is() {
-    let (_home, _app, mut client) = connected_as(MODERN, new_app_asking(roots_wanted()));
+fn a_modern_apps_question_passes_to_a_modern_client_as_it_is() {
+    let (_home, _app, mut client) = connected_as(MODERN, modern_app_asking(roots_wanted()));
     let interim = client.call("ask", json!({}));
     assert_eq!(
         (&interim["result"]["inputRequests"], &interim["result"]["requestState"]),
@@ -71,8 +71,8 @@ fn a_new_apps_question_passes_to_a_new_client_as_it_is() {
 }
 
 #[test]
-fn an_old_client_that_refuses_a_new_apps_question_gets_a_failure() {
-    let (_home, app, mut client) = connected(new_app_asking(roots_wanted()));
+fn a_legacy_client_that_refuses_a_modern_apps_question_gets_a_failure() {
+    let (_home, app, mut client) = connected(modern_app_asking(roots_wanted()));
     let call = client.begin_call("ask", json!({}));
     let question = client.incoming("roots/list");
     client.send(json!({"id": question["id"], "error": {"code": -32601, "message": "Method not found"}}));
@@ -81,7 +81,7 @@ fn an_old_client_that_refuses_a_new_apps_question_gets_a_failure() {
 }
 
 #[test]
-fn a_new_app_that_never_stops_asking_is_given_up_on() {
+fn a_modern_app_that_never_stops_asking_is_given_up_on() {
     let (_home, app, mut client) = connected(MockApp::of(Era::Modern));
     app.tool("ask", |x| x.result(json!({"resultType": "input_required", "inputRequests": roots_wanted()})));
     let call = client.begin_call("ask", json!({}));
@@ -93,14 +93,14 @@ fn a_new_app_that_never_stops_asking_is_given_up_on() {
 }
 
 #[test]
-fn a_new_app_that_only_asks_to_be_called_again_is_called_again() {
-    let (_home, app, mut client) = connected(new_app_asking(json!({})));
+fn a_modern_app_that_only_asks_to_be_called_again_is_called_again() {
+    let (_home, app, mut client) = connected(modern_app_asking(json!({})));
     assert_eq!(json_of(&client.call("ask", json!({}))), Value::Null);
     assert_eq!(app.calls("ask").len(), 2);
 }
 
 #[test]
-fn a_new_client_answers_an_old_apps_question_and_the_tool_runs_once() {
+fn a_modern_client_answers_a_legacy_apps_question_and_the_tool_runs_once() {
     for era in [Era::Legacy, Era::HttpSse] {
         for (method, params, answer) in questions() {
             let (_home, app, mut client) = connected_as(MODERN, MockApp::of(era));
@@ -117,7 +117,7 @@ fn a_new_client_answers_an_old_apps_question_and_the_tool_runs_once() {
 }
 
 #[test]
-fn an_old_app_may_ask_a_new_client_several_times_in_one_call() {
+fn a_legacy_app_may_ask_a_modern_client_several_times_in_one_call() {
     let (_home, app, mut client) = connected_as(MODERN, MockApp::legacy());
     app.tool("ask", |x| {
         let answers = [0, 1].map(|_| x.ask("roots/list", json!({}))["result"]["round"].clone());
@@ -131,7 +131,7 @@ fn an_old_app_may_ask_a_new_client_several_times_in_one_call() {
 
 #[test]
 fn a_retry_that_is_sent_twice_does_not_run_the_tool_again() {
-    let (_home, app, mut client) = connected_as(MODERN, old_app_asking_for_roots());
+    let (_home, app, mut client) = connected_as(MODERN, legacy_app_asking_for_roots());
     let interim = client.call("ask", json!({}));
     text_of(&retry(&mut client, &interim, &json!({"roots": []})));
     failure_of(&retry(&mut client, &interim, &json!({"roots": []})));
@@ -169,7 +169,7 @@ fn only_so_many_calls_are_parked_and_the_app_is_told_of_each_one_dropped() {
 }
 
 #[test]
-fn a_question_that_no_call_can_carry_to_a_new_client_gets_an_error() {
+fn a_question_that_no_call_can_carry_to_a_modern_client_gets_an_error() {
     let (_home, app, mut client) = connected_as(MODERN, pushing(Era::Legacy));
     app.push(json!({"jsonrpc": "2.0", "id": "between-calls", "method": "roots/list"}));
     eventually("the app gets an error", || errors_sent_to(&app) == 1);
@@ -177,8 +177,8 @@ fn a_question_that_no_call_can_carry_to_a_new_client_gets_an_error() {
 }
 
 #[test]
-fn a_question_that_a_new_client_cannot_take_gets_an_error() {
-    let (_home, app, mut client) = connected_as(MODERN, old_app_asking_for_roots());
+fn a_question_that_a_modern_client_cannot_take_gets_an_error() {
+    let (_home, app, mut client) = connected_as(MODERN, legacy_app_asking_for_roots());
     client.capabilities = json!({"elicitation": {}});
     assert!(json_of(&client.call("ask", json!({})))["error"].is_object());
     asking_tool(&app, "vendor/question", json!({}));
@@ -186,7 +186,7 @@ fn a_question_that_a_new_client_cannot_take_gets_an_error() {
 }
 
 #[test]
-fn an_old_apps_ping_is_answered_without_troubling_a_new_client() {
+fn a_legacy_apps_ping_is_answered_without_troubling_a_modern_client() {
     let (_home, app, mut client) = connected_as(MODERN, MockApp::legacy());
     asking_tool(&app, "ping", json!({}));
     assert_eq!(json_of(&client.call("ask", json!({})))["result"], json!({}));
@@ -211,7 +211,7 @@ fn an_answer_reaches_the_app_even_if_the_call_that_carried_its_question_has_ende
 }
 
 #[test]
-fn a_question_is_withdrawn_from_an_old_client_when_its_call_is_cut_off() {
+fn a_question_is_withdrawn_from_a_legacy_client_when_its_call_is_cut_off() {
     let (_home, app, mut client) = connected(MockApp::legacy());
     app.tool("ask", |x| {
         x.open_stream();
@@ -225,7 +225,7 @@ fn a_question_is_withdrawn_from_an_old_client_when_its_call_is_cut_off() {
 
 #[test]
 fn the_rate_limit_counts_a_call_once_however_many_rounds_it_takes() {
-    let (home, app) = (Home::new(), new_app_asking(roots_wanted()));
+    let (home, app) = (Home::new(), modern_app_asking(roots_wanted()));
     home.run(&["add", "demo", "--endpoint", &app.url(), "--calls-per-minute", "1"]);
     let mut client = home.serve(&["demo"]).modern();
     let interim = client.call("ask", json!({}));

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::files;
-use super::paths::Home;
 use crate::problem::Problem;
+use crate::system::files;
+use crate::system::paths::Home;
 
 /// A new format gets the next number, and a migration from this one in `Settings::load`.
 const FORMAT_VERSION: u64 = 1;
-const MOST_BYTES: u64 = 8 << 20;
+const MAX_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -71,6 +71,13 @@ pub enum Access {
     ReadOnly,
 }
 
+impl ConnectionSettings {
+    /// Whether any tool could be blocked.
+    pub fn is_restricted(&self) -> bool {
+        self.access != Access::Full || !self.deny_tools.is_empty()
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self { version: FORMAT_VERSION, connections: BTreeMap::new(), keep_claude_set_up: true, unknown: Map::new() }
@@ -86,7 +93,7 @@ impl Settings {
         }
 
         let path = home.settings_file();
-        let text = files::read_text(&path, MOST_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
+        let text = files::read_text(&path, MAX_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
         let Some(text) = text else { return Ok(Self::default()) };
         // Asked first, because a newer format may not parse as this one.
         if let Ok(Versioned { version: Some(version) }) = serde_json::from_str(&text)
@@ -99,7 +106,7 @@ impl Settings {
 
     /// Whether the file is not even JSON, and so cannot be asking for anything that this version fails to understand.
     pub(crate) fn is_garbled(home: &Home) -> bool {
-        let text = files::read_text(&home.settings_file(), MOST_BYTES).ok().flatten();
+        let text = files::read_text(&home.settings_file(), MAX_BYTES).ok().flatten();
         text.is_none_or(|text| serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err())
     }
 

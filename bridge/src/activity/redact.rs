@@ -5,13 +5,13 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::words::names_a_secret;
+use crate::connection::secrets::names_a_secret;
 use crate::connection::token::Token;
 use crate::system::text::excerpt;
 
 const HIDDEN: &str = "[redacted]";
-const MOST_VALUE_CHARACTERS: usize = 80;
-const MOST_SUMMARY_CHARACTERS: usize = 300;
+const MAX_VALUE_CHARACTERS: usize = 80;
+const MAX_SUMMARY_CHARACTERS: usize = 300;
 /// This much of a token's start gives it away, so one that was cut short is still hidden.
 const TELLTALE_BYTES: usize = 8;
 
@@ -29,16 +29,16 @@ pub fn summarize(json: &[u8], token: Option<&Token>) -> String {
     // A value may stand before the name that shows it to be a secret.
     let summary = Some(read(false)).filter(|first| !first.names_secret).unwrap_or_else(|| read(true));
     let line = summary.line.strip_prefix('{').map_or(&*summary.line, |rest| rest.strip_suffix('}').unwrap_or(rest));
-    excerpt(line, MOST_SUMMARY_CHARACTERS)
+    excerpt(line, MAX_SUMMARY_CHARACTERS)
 }
 
 /// The start of a text on one line, without the token.
-pub fn without_token(text: &str, token: Option<&Token>, most_characters: usize) -> String {
-    let Some(token) = token.map(Token::expose) else { return excerpt(text, most_characters) };
+pub fn without_token(text: &str, token: Option<&Token>, max_characters: usize) -> String {
+    let Some(token) = token.map(Token::expose) else { return excerpt(text, max_characters) };
     let in_address: String = url::form_urlencoded::byte_serialize(token.as_bytes()).collect();
     // Hidden on both sides of the tidying, which could split a token or join one.
     let tidy = excerpt(&hide(text, token), usize::MAX);
-    excerpt(&hide(&hide(&tidy, token), &in_address), most_characters)
+    excerpt(&hide(&hide(&tidy, token), &in_address), max_characters)
 }
 
 /// `secret` is ASCII and not empty, as every token is.
@@ -83,12 +83,12 @@ struct Summary<'a> {
 
 impl Summary<'_> {
     fn write<E>(&mut self, value: impl fmt::Display) -> Result<(), E> {
-        self.line += &without_token(&value.to_string(), self.token, MOST_VALUE_CHARACTERS);
+        self.line += &without_token(&value.to_string(), self.token, MAX_VALUE_CHARACTERS);
         Ok(())
     }
 
     fn check_room<E: de::Error>(&self) -> Result<(), E> {
-        if self.line.len() > 4 * MOST_SUMMARY_CHARACTERS { Err(E::custom("the summary is full")) } else { Ok(()) }
+        if self.line.len() > 4 * MAX_SUMMARY_CHARACTERS { Err(E::custom("the summary is full")) } else { Ok(()) }
     }
 
     fn close(&mut self, bracket: char) {
@@ -135,11 +135,11 @@ impl<'de> Visitor<'de> for &mut Summary<'_> {
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
         // Searched further than is shown, for the `@` that ends a long password in an address.
-        let text = without_token(text, self.token, 4 * MOST_VALUE_CHARACTERS);
+        let text = without_token(text, self.token, 4 * MAX_VALUE_CHARACTERS);
         self.follows_secrets_name = is_secrets_name(&text);
         self.names_secret |= self.follows_secrets_name;
         let shown = start_of_secret(&text).map_or_else(|| text.clone(), |start| format!("{}{HIDDEN}", &text[..start]));
-        self.line.extend(["\"", &excerpt(&shown, MOST_VALUE_CHARACTERS), "\""]);
+        self.line.extend(["\"", &excerpt(&shown, MAX_VALUE_CHARACTERS), "\""]);
         Ok(())
     }
 
@@ -197,7 +197,7 @@ mod tests {
         );
         assert_eq!(summary("{}"), "");
         assert_eq!(summary(r#"{"code":"print(1"#), r#"code: "print(1", …"#);
-        assert_eq!(summary(&format!("[{}1]", "1,".repeat(5000))).chars().count(), MOST_SUMMARY_CHARACTERS + 1);
+        assert_eq!(summary(&format!("[{}1]", "1,".repeat(5000))).chars().count(), MAX_SUMMARY_CHARACTERS + 1);
     }
 
     #[test]

@@ -34,12 +34,12 @@ pub fn clear(name: &str) -> Result<bool, Problem> {
 
 /// Runs one of the calls above, giving up on a prompt that nobody answers.
 pub fn within<T: Send + 'static>(
-    patience: Duration,
+    timeout: Duration,
     call: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || sender.send(call())).map_err(Problem::keychain_unavailable)?;
-    receiver.recv_timeout(patience).unwrap_or_else(|_| Err(locked()))
+    receiver.recv_timeout(timeout).unwrap_or_else(|_| Err(locked()))
 }
 
 pub fn locked() -> Problem {

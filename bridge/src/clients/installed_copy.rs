@@ -9,11 +9,11 @@ use std::time::{Duration, Instant, SystemTime};
 use semver::Version;
 
 use crate::problem::Problem;
-use crate::store::files;
-use crate::store::paths::Home;
 use crate::system::environment::{Environment, Platform};
+use crate::system::files;
+use crate::system::paths::Home;
 
-const VERSION_PATIENCE: Duration = Duration::from_secs(10);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const SET_ASIDE: &str = "replaced-";
 
 pub fn file_name(platform: Platform) -> &'static str {
@@ -90,7 +90,7 @@ fn version_of(program: &Path) -> Option<Version> {
         &mut command,
         windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
     );
-    let (mut child, deadline) = (command.spawn().ok()?, Instant::now() + VERSION_PATIENCE);
+    let (mut child, deadline) = (command.spawn().ok()?, Instant::now() + VERSION_TIMEOUT);
     while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(5));
     }

@@ -6,18 +6,18 @@ use std::time::{Duration, SystemTime};
 use bytes::Bytes;
 
 use super::{Entry, FORMAT_VERSION, Outcome, append, file};
+use crate::activity::redact::{summarize, without_token};
 use crate::connection::token::Token;
-use crate::guard::redact::{summarize, without_token};
 use crate::problem::Problem;
-use crate::store::paths::Home;
+use crate::system::paths::Home;
 
 const BATCH_DELAY: Duration = Duration::from_millis(50);
 /// Calls that come while this much waits for a stalled disk go unrecorded.
-const MOST_WAITING_BYTES: usize = 4 << 20;
-const MOST_ARGUMENT_BYTES: usize = 4096;
-const MOST_TEXT_BYTES: usize = 1024;
+const MAX_WAITING_BYTES: usize = 4 << 20;
+const MAX_ARGUMENT_BYTES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 1024;
 /// Keeps one write well under the size of a file.
-const MOST_LINES_A_WRITE: usize = 128;
+const MAX_LINES_A_WRITE: usize = 128;
 
 pub struct Call {
     /// Empty for a bridge without a name.
@@ -61,7 +61,7 @@ impl Recorder {
     pub fn record(&self, mut call: Call) {
         let bytes = call.shrink();
         let mut queue = self.0.queue();
-        if queue.bytes + bytes <= MOST_WAITING_BYTES {
+        if queue.bytes + bytes <= MAX_WAITING_BYTES {
             queue.bytes += bytes;
             queue.calls.push((call, SystemTime::now()));
         }
@@ -75,12 +75,12 @@ impl Recorder {
         }
     }
 
-    /// Waits until all that was recorded is written, or `patience` runs out.
-    pub fn flush(&self, patience: Duration) {
+    /// Waits until all that was recorded is written, or `timeout` runs out.
+    pub fn flush(&self, timeout: Duration) {
         let mut queue = self.0.queue();
         queue.hurry = queue.is_busy;
         self.0.changed.notify_all();
-        drop(self.0.changed.wait_timeout_while(queue, patience, |queue| queue.is_busy));
+        drop(self.0.changed.wait_timeout_while(queue, timeout, |queue| queue.is_busy));
     }
 }
 
@@ -108,7 +108,7 @@ impl Shared {
             queue.bytes = 0;
             drop(queue);
             let by_connection = batch.chunk_by(|(one, _), (next, _)| one.connection == next.connection);
-            by_connection.flat_map(|calls| calls.chunks(MOST_LINES_A_WRITE)).for_each(|calls| self.write(calls));
+            by_connection.flat_map(|calls| calls.chunks(MAX_LINES_A_WRITE)).for_each(|calls| self.write(calls));
         }
     }
 
@@ -126,13 +126,13 @@ impl Call {
     /// Lets go of all that a summary has no use for, and returns the bytes still held.
     fn shrink(&mut self) -> usize {
         // A copy, because a slice would keep its whole message in memory.
-        let start = |json: Bytes| Bytes::copy_from_slice(&json[..json.len().min(MOST_ARGUMENT_BYTES)]);
+        let start = |json: Bytes| Bytes::copy_from_slice(&json[..json.len().min(MAX_ARGUMENT_BYTES)]);
         self.arguments = self.arguments.take().map(start);
         let mut bytes = size_of::<Self>() + self.arguments.as_ref().map_or(0, Bytes::len);
         let problem = self.problem.iter_mut().flat_map(|problem| [&mut problem.sentence, &mut problem.next_step]);
         for text in [&mut self.client, &mut self.tool].into_iter().chain(problem) {
-            if text.len() > MOST_TEXT_BYTES {
-                *text = text[..text.floor_char_boundary(MOST_TEXT_BYTES)].to_owned();
+            if text.len() > MAX_TEXT_BYTES {
+                *text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned();
             }
             bytes += text.len();
         }
@@ -161,11 +161,11 @@ impl Call {
 mod tests {
     use std::fs;
 
-    use super::super::{MOST_FILE_BYTES, forget, lock_file, read};
+    use super::super::{MAX_FILE_BYTES, forget, lock_file, read};
     use super::*;
-    use crate::store::files;
+    use crate::system::files;
 
-    const PATIENCE: Duration = Duration::from_secs(60);
+    const TIMEOUT: Duration = Duration::from_secs(60);
 
     fn scratch() -> (tempfile::TempDir, Home, Recorder) {
         let folder = tempfile::tempdir().unwrap();
@@ -193,14 +193,14 @@ mod tests {
         for number in 0..12_000 {
             recorder.record(call(number, 80));
             if number % 1000 == 999 {
-                recorder.flush(PATIENCE);
+                recorder.flush(TIMEOUT);
             }
         }
         let kept: Vec<usize> = read(&home, "studio").unwrap().iter().map(|entry| entry.tool.parse().unwrap()).collect();
         assert!((4000..12_000).contains(&kept.len()));
         assert!(kept.iter().copied().eq(12_000 - kept.len()..12_000));
         let files = || fs::read_dir(folder.path().join("activity")).unwrap();
-        assert!(files().all(|file| file.unwrap().metadata().unwrap().len() <= MOST_FILE_BYTES));
+        assert!(files().all(|file| file.unwrap().metadata().unwrap().len() <= MAX_FILE_BYTES));
         forget(&home, "studio").unwrap();
         assert_eq!(files().count(), 0);
     }
@@ -210,7 +210,7 @@ mod tests {
         let (_folder, home, recorder) = scratch();
         files::write_private(&file(&home, "studio"), b"{\"version\":1,\"tool\":\"\xc3").unwrap();
         recorder.record(call("move", 0));
-        recorder.flush(PATIENCE);
+        recorder.flush(TIMEOUT);
         assert_eq!(read(&home, "studio").unwrap()[0].tool, "move");
     }
 
@@ -221,6 +221,6 @@ mod tests {
         (0..3000).for_each(|_| recorder.record(call("t".repeat(10_000), 10_000)));
         let queue = recorder.0.queue();
         let held = queue.calls.iter().map(|(call, _)| call.tool.capacity() + call.arguments.as_ref().unwrap().len());
-        assert!(held.sum::<usize>() <= MOST_WAITING_BYTES);
+        assert!(held.sum::<usize>() <= MAX_WAITING_BYTES);
     }
 }

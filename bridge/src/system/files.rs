@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::system::text;
+use super::text;
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A file's text, or `None` if there is no such file.
-pub fn read_text(path: &Path, most_bytes: u64) -> io::Result<Option<String>> {
+pub fn read_text(path: &Path, max_bytes: u64) -> io::Result<Option<String>> {
     let metadata = match fs::metadata(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             return Ok(None);
@@ -23,13 +23,13 @@ pub fn read_text(path: &Path, most_bytes: u64) -> io::Result<Option<String>> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    if metadata.len() > most_bytes {
-        return Err(io::Error::other(format!("it is larger than {} KiB", most_bytes / 1024)));
+    if metadata.len() > max_bytes {
+        return Err(io::Error::other(format!("it is larger than {} KiB", max_bytes / 1024)));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        file => file?.take(most_bytes).read_to_end(&mut bytes)?,
+        file => file?.take(max_bytes).read_to_end(&mut bytes)?,
     };
     text::decode(&bytes).map(Some).ok_or_else(|| io::Error::other("it is not UTF-8 text"))
 }
@@ -68,7 +68,7 @@ pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
 /// Takes the lock file at `path`. It is released when the returned file is dropped, or its process dies.
 pub fn lock(path: &Path) -> io::Result<File> {
     let file = open_private(path, OpenOptions::new().write(true))?;
-    let deadline = Instant::now() + LOCK_PATIENCE;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
