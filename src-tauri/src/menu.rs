@@ -113,7 +113,7 @@ fn title(app: &App) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::view::{Client, ClientState, Scope, Target};
+    use crate::view::{ClientLine, ClientState, EntryPlace, ScopeChoice};
 
     fn tray(apps: &[(&str, Status)]) -> Tray {
         let app = |&(title, status): &(&str, Status)| App {
@@ -140,9 +140,9 @@ mod tests {
     #[test]
     fn a_client_raises_the_alarm_only_if_it_has_an_entry_that_does_not_work() {
         let with_client = |faulty| {
-            let client = Client {
+            let client = ClientLine {
                 title: "Cursor".into(),
-                target: Target { client: "cursor".into(), scope: Scope::User, project: None, direct: false },
+                target: EntryPlace { client: "cursor".into(), scope: ScopeChoice::User, project: None, direct: false },
                 scopes: Vec::new(),
                 state: ClientState::Blocked,
                 faulty,

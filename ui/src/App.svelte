@@ -9,6 +9,7 @@
   import Settings from "./pages/Settings.svelte";
   import Sidebar from "./pages/Sidebar.svelte";
   import Welcome from "./pages/Welcome.svelte";
+  import Notes from "./parts/Notes.svelte";
   import Notice from "./parts/Notice.svelte";
 
   let snapshot = $state.raw<Snapshot | null>(null);
@@ -53,6 +54,7 @@
     {:else if snapshot && place.page === "start"}
       <Welcome {snapshot} />
     {/if}
+    <Notes />
   </main>
 {/key}
 

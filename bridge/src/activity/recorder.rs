@@ -5,10 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 
-use super::{Entry, FORMAT_VERSION, Outcome, append, file};
-use crate::activity::redact::{summarize, without_token};
+use super::redact::{summarize, without_token};
+use super::store::{CallOutcome, Entry, FORMAT_VERSION, append, file};
+use crate::connection::removal;
 use crate::connection::token::Token;
-use crate::problem::Problem;
+use crate::problem::Report;
 use crate::system::paths::Home;
 
 const BATCH_DELAY: Duration = Duration::from_millis(50);
@@ -19,22 +20,22 @@ const MAX_TEXT_BYTES: usize = 1024;
 /// Keeps one write well under the size of a file.
 const MAX_LINES_A_WRITE: usize = 128;
 
-pub struct Call {
+pub struct Record {
     /// Empty for a bridge without a name.
     pub connection: String,
     pub client: String,
     pub tool: String,
     pub arguments: Option<Bytes>,
     pub duration: Duration,
-    pub outcome: Outcome,
-    pub problem: Option<Problem>,
+    pub outcome: CallOutcome,
+    pub problem: Option<Report>,
     /// Hidden wherever it appears.
     pub token: Option<Token>,
 }
 
-pub struct Recorder(Arc<Shared>);
+pub struct Recorder(Arc<Spool>);
 
-struct Shared {
+struct Spool {
     home: Home,
     queue: Mutex<Queue>,
     changed: Condvar,
@@ -43,7 +44,7 @@ struct Shared {
 #[derive(Default)]
 struct Queue {
     /// Each with the time it ended.
-    calls: Vec<(Call, SystemTime)>,
+    calls: Vec<(Record, SystemTime)>,
     bytes: usize,
     /// The writer's thread starts with the first call, and lasts as long as the process.
     has_writer: bool,
@@ -54,11 +55,11 @@ struct Queue {
 
 impl Recorder {
     pub fn new(home: &Home) -> Self {
-        Self(Arc::new(Shared { home: home.clone(), queue: Mutex::default(), changed: Condvar::new() }))
+        Self(Arc::new(Spool { home: home.clone(), queue: Mutex::default(), changed: Condvar::new() }))
     }
 
     /// Never waits for the disk, and wakes no thread unless the recorder was idle.
-    pub fn record(&self, mut call: Call) {
+    pub fn record(&self, mut call: Record) {
         let bytes = call.shrink();
         let mut queue = self.0.queue();
         if queue.bytes + bytes <= MAX_WAITING_BYTES {
@@ -84,7 +85,7 @@ impl Recorder {
     }
 }
 
-impl Shared {
+impl Spool {
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -112,17 +113,23 @@ impl Shared {
         }
     }
 
-    fn write(&self, calls: &[(Call, SystemTime)]) {
-        let lines = calls.iter().filter_map(|(call, ended)| serde_json::to_string(&call.entry(*ended)).ok());
+    fn write(&self, calls: &[(Record, SystemTime)]) {
+        // A call that was waiting here while its connection was removed must not bring the record back.
+        let kept = calls
+            .iter()
+            .filter(|(call, ended)| !removal::has_happened_since(&self.home, &call.connection, *ended - call.duration));
+        let lines = kept.filter_map(|(call, ended)| serde_json::to_string(&call.entry(*ended)).ok());
         let text: String = lines.map(|line| line + "\n").collect();
         let path = file(&self.home, &calls[0].0.connection);
-        if let Err(error) = append(&path, text.as_bytes()) {
+        if !text.is_empty()
+            && let Err(error) = append(&path, text.as_bytes())
+        {
             tracing::debug!("activity was not recorded in {}: {error}", path.display());
         }
     }
 }
 
-impl Call {
+impl Record {
     /// Lets go of all that a summary has no use for, and returns the bytes still held.
     fn shrink(&mut self) -> usize {
         // A copy, because a slice would keep its whole message in memory.
@@ -150,8 +157,10 @@ impl Call {
             arguments: self.arguments.as_ref().map(|json| summarize(json, token)).unwrap_or_default(),
             duration_ms: self.duration.as_micros() as f64 / 1000.0,
             outcome: self.outcome,
-            problem: self.problem.as_ref().map(|Problem { kind, sentence, next_step }| {
-                Problem::new(*kind, without_token(sentence, token, 400), without_token(next_step, token, 400))
+            problem: self.problem.as_ref().map(|Report { kind, sentence, next_step }| Report {
+                kind: *kind,
+                sentence: without_token(sentence, token, 400),
+                next_step: without_token(next_step, token, 400),
             }),
         }
     }
@@ -161,7 +170,7 @@ impl Call {
 mod tests {
     use std::fs;
 
-    use super::super::{MAX_FILE_BYTES, forget, lock_file, read};
+    use super::super::store::{MAX_FILE_BYTES, forget, lock_file, read};
     use super::*;
     use crate::system::files;
 
@@ -174,14 +183,14 @@ mod tests {
         (folder, home, recorder)
     }
 
-    fn call(tool: impl ToString, text_bytes: usize) -> Call {
-        Call {
+    fn call(tool: impl ToString, text_bytes: usize) -> Record {
+        Record {
             connection: "studio".into(),
             client: "test".into(),
             tool: tool.to_string(),
             arguments: Some(format!(r#"{{"text":"{}"}}"#, "x".repeat(text_bytes)).into()),
             duration: Duration::ZERO,
-            outcome: Outcome::Succeeded,
+            outcome: CallOutcome::Succeeded,
             problem: None,
             token: None,
         }

@@ -1,18 +1,19 @@
 use std::time::{Duration, SystemTime};
 
-use super::{Context, Outcome, print_json, say, warn};
+use super::context::{Context, Exit};
+use super::output::{print_json, say, warn};
 use crate::activity::{self, Entry};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ActivityArgs {
     /// A saved connection or a preset; without one, the calls of bridges that have no name
-    name: Option<String>,
+    pub name: Option<String>,
     /// Delete the recorded calls
     #[arg(long)]
     clear: bool,
 }
 
-pub fn run(context: &Context, Args { name, clear }: Args) -> Outcome {
+pub fn run(context: &Context, ActivityArgs { name, clear }: ActivityArgs) -> Exit {
     let connection = name.as_deref().map(|name| context.connection(name));
     let name = name.unwrap_or_default();
     let is_off = match connection {
@@ -23,7 +24,7 @@ pub fn run(context: &Context, Args { name, clear }: Args) -> Outcome {
     };
     if clear {
         activity::clear(&context.home, &name)?;
-        return context.done("The recorded calls are deleted.");
+        return context.done("The recorded calls are deleted.", &[]);
     }
     let entries = activity::read(&context.home, &name)?;
     if context.json {
@@ -52,11 +53,11 @@ fn print_table(entries: &[Entry]) {
         let age = rounded(now.saturating_sub(Duration::from_millis(*time)).as_secs_f64().max(1.0));
         let took = rounded(duration_ms / 1000.0);
         let outcome = match outcome {
-            activity::Outcome::Succeeded => "succeeded",
-            activity::Outcome::ToolError => "app error",
-            activity::Outcome::Refused => "refused",
-            activity::Outcome::Failed => "failed",
-            activity::Outcome::Cancelled => "cancelled",
+            activity::CallOutcome::Succeeded => "succeeded",
+            activity::CallOutcome::ToolError => "app error",
+            activity::CallOutcome::Refused => "refused",
+            activity::CallOutcome::Failed => "failed",
+            activity::CallOutcome::Cancelled => "cancelled",
         };
         say(format!("{age:>7} ago  {client:client_width$}  {tool:tool_width$}  {outcome:9}  {took:>7}  {arguments}")
             .trim_end());

@@ -1,17 +1,18 @@
+use super::context::{Context, Exit};
 use super::install::this_program;
-use super::{Context, Outcome, print_json, say};
-use crate::clients::bundle::write_bundle;
+use super::output::{print_json, say};
+use crate::clients::write_bundle;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BundleArgs {
     /// A saved connection or a preset
-    name: String,
+    pub name: String,
     /// Where to write it [default: NAME.mcpb]
     #[arg(short, long, value_name = "FILE.mcpb")]
     output: Option<String>,
 }
 
-pub fn run(context: &Context, Args { name, output }: Args) -> Outcome {
+pub fn run(context: &Context, BundleArgs { name, output }: BundleArgs) -> Exit {
     let output = context.environment.typed_path(&output.unwrap_or_else(|| format!("{name}.mcpb")));
     let notes = write_bundle(&name, &context.environment, &this_program()?, &output)?;
     let path = output.display().to_string();

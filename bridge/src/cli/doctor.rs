@@ -1,30 +1,40 @@
 use std::env::consts::{ARCH, OS};
 
-use super::{Context, Outcome, print_json, say};
+use serde_json::{Value, json};
+
+use super::context::{Context, Exit};
+use super::output::{print_json, say};
 use crate::doctor::{Step, Verdict, examine};
+use crate::problem::Reader;
+use crate::upstream::Trigger;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DoctorArgs {
     /// A saved connection or a preset
-    name: String,
+    pub name: String,
     /// Print each step as a line of JSON, as soon as it is known
     #[arg(long, conflicts_with = "json")]
     json_lines: bool,
+    /// For the tray app's own checks, which offer no credential that the app has rejected
+    #[arg(long, hide = true)]
+    unasked: bool,
 }
 
-pub fn run(context: &Context, Args { name, json_lines }: Args) -> Outcome {
-    let system = format!("{OS} {ARCH}");
-    let examine = |report: &mut dyn FnMut(Step)| examine(&name, &context.environment, report).err();
-    let problem = if json_lines {
+pub fn run(context: &Context, DoctorArgs { name, json_lines, unasked }: DoctorArgs) -> Exit {
+    let (system, trigger) = (format!("{OS} {ARCH}"), if unasked { Trigger::Background } else { Trigger::User });
+    let examine = |report: &mut dyn FnMut(Step)| examine(&name, &context.environment, trigger, report).err();
+    let problem = if context.is_for_tray {
         examine(&mut |step| print_json(&step))
+    } else if json_lines {
+        examine(&mut |step| print_json(&as_json(&step)))
     } else if context.json {
         let mut steps = Vec::new();
-        let problem = examine(&mut |step| steps.push(step));
-        print_json(&serde_json::json!({
-            "name": name, "version": VERSION, "system": system,
-            "works": problem.is_none(), "steps": steps, "problem": problem,
+        let problem = examine(&mut |step| steps.push(as_json(&step)));
+        print_json(&json!({
+            "name": name, "version": VERSION, "system": system, "works": problem.is_none(), "steps": steps,
+            "problem": problem.as_ref().map(|problem| problem.report(Reader::Terminal)),
         }));
         problem
     } else {
@@ -34,6 +44,17 @@ pub fn run(context: &Context, Args { name, json_lines }: Args) -> Outcome {
     Ok(i32::from(problem.is_some()))
 }
 
+fn as_json(step: &Step) -> Value {
+    let mut json = json!({
+        "id": step.id, "title": step.title(), "outcome": step.outcome, "detail": step.detail(Reader::Terminal),
+        "problem": step.problem.as_ref().map(|problem| problem.report(Reader::Terminal)),
+    });
+    if let Some(count) = step.tool_count {
+        json["toolCount"] = count.into();
+    }
+    json
+}
+
 fn show(step: Step) {
     let mark = match step.outcome {
         Verdict::Passed => "ok",
@@ -41,8 +62,8 @@ fn show(step: Step) {
         Verdict::Warning => "note",
         Verdict::Failed => "FAILED",
     };
-    say(format!("{mark:6}  {:17}  {}", step.title, step.detail));
+    say(format!("{mark:6}  {:17}  {}", step.title(), step.detail(Reader::Terminal)));
     if let Some(problem) = step.problem {
-        say(format!("Next: {}", problem.next_step));
+        say(format!("Next: {}", problem.report(Reader::Terminal).next_step));
     }
 }

@@ -3,10 +3,11 @@ use std::time::Duration;
 use serde_json::json;
 use url::Url;
 
-use super::{Context, Outcome, print_json};
+use super::context::{Context, Exit};
+use super::output::print_json;
 use crate::connection::address::masked;
-use crate::doctor::token_from;
-use crate::problem::{Problem, ProblemKind};
+use crate::connection::{TokenSource, keychain};
+use crate::problem::Problem;
 
 /// Where Claude Code says that it will send the headers.
 const DESTINATION_VARIABLE: &str = "CLAUDE_CODE_MCP_SERVER_URL";
@@ -14,29 +15,25 @@ const DESTINATION_VARIABLE: &str = "CLAUDE_CODE_MCP_SERVER_URL";
 const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct HeadersArgs {
     /// A saved connection or a preset
-    name: String,
+    pub name: String,
 }
 
-pub fn run(context: &Context, Args { name }: Args) -> Outcome {
+pub fn run(context: &Context, HeadersArgs { name }: HeadersArgs) -> Exit {
     let connection = context.connection(&name)?;
     let location = connection.locate()?;
     // Read as it is: a placeholder here is an unknown destination, not an absent one.
     if let Some(destination) = std::env::var_os(DESTINATION_VARIABLE).filter(|value| !value.is_empty())
         && !Url::parse(&destination.to_string_lossy()).is_ok_and(|url| url.origin() == location.url.origin())
     {
-        return Err(Problem::new(
-            ProblemKind::TokenNotLocal,
-            format!(
-                "{} is at {}. Claude Code asked for its access token for another address, so it was not given.",
-                connection.title(),
-                masked(&location.url)
-            ),
-            format!("If the app has moved, click Repair in Footbridge, or run `footbridge doctor {name}`."),
-        ));
+        return Err(Problem::HeadersForElsewhere { app: connection.facts(), address: masked(&location.url) });
     }
-    let token = token_from(&location.token, KEYCHAIN_TIMEOUT)?;
+    let token = match location.token {
+        TokenSource::None => None,
+        TokenSource::Environment(token) | TokenSource::Published(token) => Some(token),
+        TokenSource::Keychain { name, .. } => Some(keychain::within(KEYCHAIN_TIMEOUT, move || keychain::read(&name))?),
+    };
     print_json(&token.map_or_else(|| json!({}), |token| json!({ "Authorization": token.authorization() })));
     Ok(0)
 }

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
-use super::{Context, Outcome, print_json, say};
-use crate::clients::{Client, Install, Plan, Scope, Setup};
+use super::context::{Context, Exit};
+use super::output::{print_json, say};
+use crate::clients::{self, Client, Install, Plan, Scope};
 use crate::problem::Problem;
 
 /// The flags that `install` and `uninstall` share.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InstallArgs {
     /// A saved connection or a preset
     pub name: String,
     /// claude-code, claude-desktop, cursor, vscode, gemini-cli, windsurf or codex
@@ -35,7 +36,7 @@ enum NamedScope {
     User,
 }
 
-impl Args {
+impl InstallArgs {
     pub fn scope(&self, context: &Context) -> Option<Scope> {
         match self.scope {
             Some(NamedScope::Home) => Some(Scope::Home),
@@ -45,11 +46,15 @@ impl Args {
     }
 }
 
-pub fn run(context: &Context, args: Args) -> Outcome {
-    let (setup, client) = (Setup::new(&context.environment), Client::named(&args.client)?);
+pub fn run(context: &Context, args: InstallArgs) -> Exit {
+    let (environment, client) = (&context.environment, Client::named(&args.client)?);
     let scope = args.scope(context).unwrap_or(Scope::Home);
     let request = Install { name: args.name, client, scope, direct: args.direct, force: args.force };
-    let plan = if args.dry_run { setup.plan_install(&request)? } else { setup.install(&request, &this_program()?)? };
+    let plan = if args.dry_run {
+        clients::plan_install(environment, &request)?
+    } else {
+        clients::install(environment, &request, &this_program()?)?
+    };
     let when = if plan.changes.is_empty() { "already" } else { "now" };
     report(context, &plan, args.dry_run, format!("{} is {when} set up to use {}.", client.title, request.name))
 }
@@ -59,7 +64,7 @@ pub fn this_program() -> Result<PathBuf, Problem> {
 }
 
 /// Tells what was done, or with `dry_run` what would be.
-pub fn report(context: &Context, plan: &Plan, dry_run: bool, done: String) -> Outcome {
+pub fn report(context: &Context, plan: &Plan, dry_run: bool, done: String) -> Exit {
     let is_preview = dry_run && !plan.changes.is_empty();
     let message =
         if is_preview { "Nothing has been written. Without --dry-run, Footbridge would:".into() } else { done };

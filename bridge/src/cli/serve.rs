@@ -1,11 +1,13 @@
-use super::{Context, Outcome, warn};
+use super::context::{Context, Exit};
+use super::output::warn;
 use crate::connection::Overrides;
-use crate::problem::ProblemKind;
-use crate::relay::{self, Config};
-use crate::system::{log, runtime};
+use crate::connection::config::Config;
+use crate::problem::{ProblemKind, Reader};
+use crate::relay;
+use crate::system::runtime;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServeArgs {
     /// A saved connection or a preset. Without one, give --endpoint or --discovery-file
     name: Option<String>,
     /// The app's address, such as localhost:8080 or a full URL
@@ -16,20 +18,19 @@ pub struct Args {
     discovery_file: Option<String>,
 }
 
-pub fn run(context: &Context, Args { name, endpoint, discovery_file }: Args) -> Outcome {
-    log::start();
+pub fn run(context: &Context, ServeArgs { name, endpoint, discovery_file }: ServeArgs) -> Exit {
     let config = Config::new(name, Overrides { endpoint, discovery_file }, context.environment.clone());
     // A bridge that exits shows its user only "failed". One that stays says what is wrong, and recovers when it is mended.
     let mistake = config.current().and_then(|app| match app.locate() {
         Err(problem)
-            if matches!(problem.kind, ProblemKind::NoAddress | ProblemKind::BadAddress | ProblemKind::BadToken) =>
+            if matches!(problem.kind(), ProblemKind::NoAddress | ProblemKind::BadAddress | ProblemKind::BadToken) =>
         {
             Err(problem)
         }
         _ => Ok(()),
     });
     if let Err(problem) = &mistake {
-        warn(problem);
+        warn(problem.report(Reader::Terminal));
     }
     let has_connected = runtime::block_on(relay::serve(config))?;
     Ok(i32::from(mistake.is_err() && !has_connected))

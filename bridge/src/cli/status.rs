@@ -1,41 +1,43 @@
 use serde::Serialize;
 
-use super::{Context, Outcome, print_json, say};
+use super::context::{Context, Exit};
+use super::output::{print_json, say};
 use crate::connection::address::masked;
 use crate::connection::discovery::discover_apps;
 use crate::connection::presence::clients_using;
+use crate::connection::probe::probe;
 use crate::connection::settings::Settings;
 use crate::connection::{Connection, Finder, TokenSource};
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::{Problem, ProblemKind, Reader, Report};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Status {
+struct StatusLine {
     name: String,
     title: String,
-    state: State,
+    state: AppState,
     address: Option<String>,
     discovery_file: Option<String>,
     version: Option<String>,
     token: Option<&'static str>,
     used_by: Vec<String>,
-    problem: Option<Problem>,
+    problem: Option<Report>,
 }
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
-enum State {
+enum AppState {
     Running,
     NotRunning,
     NeedsAttention,
 }
 
-pub fn run(context: &Context) -> Outcome {
+pub fn run(context: &Context) -> Exit {
     let settings = Settings::load(&context.home)?;
     // A preset that is not saved is listed only if its app announces itself: no address is tried unasked.
     let found = discover_apps(&context.environment).into_iter().filter_map(|app| Some(app.preset?.id.to_owned()));
     let names: std::collections::BTreeSet<String> = settings.connections.keys().cloned().chain(found).collect();
-    let statuses: Vec<Status> = std::thread::scope(|scope| {
+    let statuses: Vec<StatusLine> = std::thread::scope(|scope| {
         let checks: Vec<_> = names.iter().map(|name| scope.spawn(|| status_of(context, &settings, name))).collect();
         checks.into_iter().filter_map(|check| check.join().ok()).collect()
     });
@@ -50,18 +52,23 @@ pub fn run(context: &Context) -> Outcome {
     Ok(0)
 }
 
-fn status_of(context: &Context, settings: &Settings, name: &str) -> Status {
+fn status_of(context: &Context, settings: &Settings, name: &str) -> StatusLine {
     let connection = Connection::named(name, settings, &context.environment);
-    let problem = connection.as_ref().map_err(Problem::clone).and_then(Connection::probe).err();
+    let problem = connection
+        .as_ref()
+        .map_err(Problem::clone)
+        .and_then(probe)
+        .err()
+        .map(|problem| problem.report(Reader::Terminal));
     let connection = connection.unwrap_or_else(|_| Connection::unresolved(Some(name)));
     let location = connection.locate().ok();
-    Status {
+    StatusLine {
         name: name.to_owned(),
         title: connection.title().to_owned(),
         state: match problem.as_ref().map(|problem| problem.kind) {
-            None => State::Running,
-            Some(ProblemKind::NotRunning) => State::NotRunning,
-            Some(_) => State::NeedsAttention,
+            None => AppState::Running,
+            Some(ProblemKind::NotRunning) => AppState::NotRunning,
+            Some(_) => AppState::NeedsAttention,
         },
         address: location.as_ref().map(|location| masked(&location.url)),
         discovery_file: match &connection.finder {
@@ -79,7 +86,7 @@ fn status_of(context: &Context, settings: &Settings, name: &str) -> Status {
     }
 }
 
-fn describe(status: &Status) -> String {
+fn describe(status: &StatusLine) -> String {
     if let Some(problem) = &status.problem {
         return problem.to_string();
     }

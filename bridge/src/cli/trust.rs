@@ -1,15 +1,16 @@
 use std::io::IsTerminal;
 
-use super::{Context, Outcome, print_json, say};
+use super::context::{Context, Exit};
+use super::output::{print_json, say};
 use crate::connection::address::masked;
-use crate::connection::settings::Settings;
-use crate::problem::{Problem, ProblemKind};
+use crate::manage::{self, Edit};
+use crate::problem::{BadInput, Problem};
 use crate::upstream::{self, Certificate};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TrustArgs {
     /// A saved connection or a preset
-    name: String,
+    pub name: String,
     /// Trust the certificate without asking
     #[arg(long, short)]
     yes: bool,
@@ -21,23 +22,18 @@ pub struct Args {
     clear: bool,
 }
 
-pub fn run(context: &Context, args: Args) -> Outcome {
+pub fn run(context: &Context, args: TrustArgs) -> Exit {
     let connection = context.connection(&args.name)?;
     if args.clear {
         pin(context, &args.name, None)?;
-        return context.done(format!("No certificate is pinned for {} now.", args.name));
+        return context.done(format!("No certificate is pinned for {} now.", args.name), &[]);
     }
     let location = connection.locate()?;
     let address = masked(&location.url);
     if location.url.scheme() != "https" {
-        let sentence = format!("{address} does not use HTTPS, so it has no certificate to trust.");
-        return Err(Problem::new(
-            ProblemKind::BadInput,
-            sentence,
-            "If the app offers HTTPS, start its address with https://.",
-        ));
+        return Err(BadInput::NotHttps { address }.into());
     }
-    let Certificate::Untrusted { fingerprint } = upstream::certificate(&connection, &location)? else {
+    let Certificate::Untrusted { fingerprint } = upstream::certificate(&context.home, &connection, &location)? else {
         return report(context, None, true, "This computer already trusts that certificate.");
     };
     if !context.json {
@@ -46,11 +42,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     }
     let is_agreed = match &args.fingerprint {
         Some(expected) if digits(expected) != digits(&fingerprint) => {
-            return Err(Problem::new(
-                ProblemKind::CertificateChanged,
-                format!("The certificate has another fingerprint than the one given: {fingerprint}."),
-                "Nothing was trusted. Compare it with the one the app shows.",
-            ));
+            return Err(Problem::FingerprintMismatch { fingerprint });
         }
         Some(_) => true,
         None if args.yes || connection.saved.trusted_certificate.as_ref() == Some(&fingerprint) => true,
@@ -58,8 +50,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         None => ask(),
     };
     if !is_agreed {
-        let next_step = format!("If the fingerprint is the app's, run `footbridge trust {} --yes`.", args.name);
-        return Err(Problem::new(ProblemKind::CertificateUntrusted, "The certificate was not trusted.", next_step));
+        return Err(Problem::CertificateDeclined { name: args.name });
     }
     pin(context, &args.name, Some(fingerprint.clone()))?;
     report(context, Some(&fingerprint), true, &format!("It is trusted for {} only.", args.name))
@@ -80,13 +71,10 @@ fn digits(fingerprint: &str) -> String {
 }
 
 fn pin(context: &Context, name: &str, fingerprint: Option<String>) -> Result<(), Problem> {
-    Settings::update(&context.home, |settings| {
-        settings.connection_mut(name)?.trusted_certificate = fingerprint;
-        Ok(())
-    })
+    manage::change(&context.environment, name, &[Edit::Certificate(fingerprint)]).map(drop)
 }
 
-fn report(context: &Context, fingerprint: Option<&str>, trusted: bool, message: &str) -> Outcome {
+fn report(context: &Context, fingerprint: Option<&str>, trusted: bool, message: &str) -> Exit {
     if context.json {
         print_json(&serde_json::json!({ "fingerprint": fingerprint, "trusted": trusted }));
     } else {

@@ -3,18 +3,18 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use serde_json::{Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::clients::{Setup, installed_copy};
+use super::installed_copy;
 use crate::connection::address::{masked, parse_address};
 use crate::connection::settings::{ConnectionSettings, Settings};
 use crate::connection::{Connection, Finder, Source};
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::{BadInput, Problem};
 use crate::system::environment::{Environment, Platform};
 use crate::system::paths::Home;
+use crate::system::staging::Staged;
 
 /// Claude Desktop has been known to unpack a program without its execute bit.
 const START_SCRIPT: &str = r#"[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" "$@""#;
@@ -26,13 +26,9 @@ pub fn write_bundle(
     bridge: &Path,
     output: &Path,
 ) -> Result<Vec<String>, Problem> {
-    Setup::new(environment).connection(name)?;
+    Connection::listed(name, environment)?;
     if output.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("mcpb")) {
-        return Err(Problem::new(
-            ProblemKind::BadInput,
-            format!("Claude Desktop would not take {} for an extension.", output.display()),
-            "Choose a name that ends in .mcpb.",
-        ));
+        return Err(BadInput::NotAnExtension { file: output.to_owned() }.into());
     }
     // This process's variables describe this moment, not the connection.
     let plain = Environment::new(environment.platform, &environment.home, &[]);
@@ -143,14 +139,14 @@ fn notes(connection: &Connection, environment: &Environment) -> Vec<String> {
 fn write_zip(output: &Path, manifest: &Value, program: &[u8]) -> io::Result<()> {
     let entry_point = manifest["server"]["entry_point"].as_str().unwrap_or_default();
     let options = |mode| SimpleFileOptions::default().compression_level(Some(1)).unix_permissions(mode);
-    let mut zip = ZipWriter::new(AtomicWriteFile::open(output)?);
+    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
     zip.start_file("manifest.json", options(0o644))?;
     writeln!(zip, "{manifest:#}")?;
     zip.start_file("LICENSE", options(0o644))?;
     zip.write_all(include_bytes!("../../../LICENSE"))?;
     zip.start_file(entry_point, options(0o755))?;
     zip.write_all(program)?;
-    zip.finish()?.commit()
+    Staged::shared(output, zip.finish()?.get_ref())?.commit()
 }
 
 #[cfg(test)]

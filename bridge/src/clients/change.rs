@@ -9,22 +9,25 @@ use super::edit::sample;
 use super::entry::{Launch, Mode, updated};
 use super::ledger::Ledger;
 use super::plan::Plan;
+use super::request::Install;
+use super::sites;
 use super::table::{Client, Scope, Site};
 use super::write::Replacement;
-use super::{Install, Setup};
 use crate::connection::address::masked;
 use crate::connection::{Connection, Source};
-use crate::problem::Problem;
+use crate::problem::{BadInput, Problem};
+use crate::system::environment::Environment;
+use crate::system::paths::Home;
 
 pub const APPROVED: &str = "enabledMcpjsonServers";
 pub const REFUSED: &str = "disabledMcpjsonServers";
 
-pub const DIRECT_MODE_GIVES_UP: &str = "In direct mode Claude Code talks to the app itself. It gives up Footbridge's \
+const DIRECT_MODE_GIVES_UP: &str = "In direct mode Claude Code talks to the app itself. It gives up Footbridge's \
     guards (permissions, limits and activity), following the app to a new port, pinned certificates, and waiting for \
     the app: start the app before Claude Code.";
 
 pub struct Change<'a> {
-    setup: &'a Setup,
+    environment: &'a Environment,
     pub launch: Launch,
     pub draft: Draft,
     plan: Plan,
@@ -38,17 +41,19 @@ pub struct Prepared {
     pub replacements: Vec<Replacement>,
     pub ledger: Ledger,
     pub locked: Vec<PathBuf>,
+    pub opened: Vec<PathBuf>,
 }
 
 impl<'a> Change<'a> {
-    pub fn begin(setup: &'a Setup) -> Result<Self, Problem> {
-        let (launch, draft) = (Launch::of(&setup.environment), Draft::new(Ledger::load(&setup.home)?));
-        Ok(Self { setup, launch, draft, plan: Plan::default(), locked: Vec::new() })
+    pub fn begin(environment: &'a Environment) -> Result<Self, Problem> {
+        let (launch, draft) = (Launch::of(environment), Draft::new(Ledger::load(&Home::of(environment))?));
+        Ok(Self { environment, launch, draft, plan: Plan::default(), locked: Vec::new() })
     }
 
     pub fn finish(self) -> Result<Prepared, Problem> {
+        let opened = self.draft.opened();
         let (replacements, changes, ledger) = self.draft.finish()?;
-        Ok(Prepared { plan: Plan { changes, ..self.plan }, replacements, ledger, locked: self.locked })
+        Ok(Prepared { plan: Plan { changes, ..self.plan }, replacements, ledger, locked: self.locked, opened })
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -57,10 +62,12 @@ impl<'a> Change<'a> {
 
     pub fn install(&mut self, request: &Install) -> Result<(), Problem> {
         let Install { name, client, .. } = request;
-        let connection = self.setup.connection(name)?;
-        let site = self.setup.site(client, &request.scope)?;
+        let connection = Connection::listed(name, self.environment)?;
+        let site = sites::for_installing(self.environment, client, &request.scope)?;
         let mut wanted = match request.direct {
-            true if !client.has_scopes => return Err(Problem::only_for_claude_code("Direct mode", client.title)),
+            true if !client.has_scopes => {
+                return Err(BadInput::DirectModeElsewhere { client: client.title.into() }.into());
+            }
             true => self.launch.direct_entry(name, &direct_address(&connection)?),
             false => self.launch.bridge_entry(client, name),
         };
@@ -197,7 +204,7 @@ impl<'a> Change<'a> {
     }
 
     fn explain(&mut self, request: &Install, site: &Site, connection: &Connection) {
-        let (client, environment) = (request.client, &self.setup.environment);
+        let (client, environment) = (request.client, self.environment);
         match &site.scope {
             _ if !client.has_scopes => {}
             Scope::Home => self.note(format!(
@@ -270,7 +277,7 @@ pub fn wanted_now(launch: &Launch, client: &Client, connection: &Connection, mod
 fn direct_address(connection: &Connection) -> Result<String, Problem> {
     let url = connection.locate()?.url;
     if masked(&url) != url.as_str() {
-        return Err(Problem::address_holds_secret(connection.title()));
+        return Err(Problem::AddressHoldsSecret { app: connection.title().to_owned() });
     }
     Ok(url.into())
 }

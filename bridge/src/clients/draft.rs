@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::edit::{Document, SyntaxError};
 use super::ledger::{History, Ledger};
-use super::plan::{Action, FileChange};
+use super::plan::{FileAction, FileChange};
 use super::table::Client;
 use super::write::Replacement;
 use crate::problem::Problem;
@@ -53,13 +53,17 @@ impl Draft {
             }
         };
         let document = Document::parse(old.as_deref().unwrap_or_default(), client.format, history.traces)
-            .map_err(|error| Problem::client_file_broken(client.title, path, error.line, &error.why))?;
+            .map_err(|error| broken(client, path, error))?;
         let (path, created) = (path.to_owned(), history.created);
         Ok(self.files.push_mut(OpenFile { client, path, real_path, old, created, document, edits: Vec::new() }))
     }
 
     pub fn entry(&mut self, client: &'static Client, path: &Path, name: &str) -> Result<Option<Value>, Problem> {
         self.open(client, path)?.with(|document| document.entry(client.key, name))
+    }
+
+    pub fn opened(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| file.real_path.clone()).collect()
     }
 
     /// What has to be written, how to tell the user, and the record to keep afterwards.
@@ -79,9 +83,9 @@ impl Draft {
             }
             let action = match (&file.old, &new) {
                 (old, new) if old == new => continue,
-                (None, _) => Action::Create,
-                (_, None) => Action::Delete,
-                _ => Action::Edit,
+                (None, _) => FileAction::Create,
+                (_, None) => FileAction::Delete,
+                _ => FileAction::Edit,
             };
             // Renaming a new file over it would work, but someone meant it to stay as it is.
             if fs::metadata(&file.real_path).is_ok_and(|metadata| metadata.permissions().readonly()) {
@@ -97,8 +101,7 @@ impl Draft {
 impl OpenFile {
     /// Reads or edits the document, and names the file in what goes wrong.
     pub fn with<T>(&mut self, work: impl FnOnce(&mut Document) -> Result<T, SyntaxError>) -> Result<T, Problem> {
-        work(&mut self.document)
-            .map_err(|error| Problem::client_file_broken(self.client.title, &self.path, error.line, &error.why))
+        work(&mut self.document).map_err(|error| broken(self.client, &self.path, error))
     }
 
     /// Only a file with a described edit is written.
@@ -112,6 +115,10 @@ impl OpenFile {
             self.describe(format!("Save it as plain UTF-8, because {} may not read {encoding}.", self.client.title));
         }
     }
+}
+
+fn broken(client: &Client, file: &Path, SyntaxError { line, why }: SyntaxError) -> Problem {
+    Problem::ClientFileBroken { client: client.title.into(), file: file.to_owned(), line, why }
 }
 
 fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {

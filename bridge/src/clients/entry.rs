@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
+use super::installed_copy;
 use super::table::Client;
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::{BadInput, Problem};
 use crate::system::environment::{Environment, Platform};
 use crate::system::paths::{HOME_VARIABLE, Home};
 
@@ -38,7 +39,7 @@ impl Launch {
         let spelled = |path: &Path| path.to_string_lossy().into_owned();
         Self {
             platform: environment.platform,
-            program: spelled(&super::installed_copy::path(environment)),
+            program: spelled(&installed_copy::path(environment)),
             variables: moved.map(|(name, folder)| (name, spelled(&folder))).collect(),
         }
     }
@@ -46,13 +47,8 @@ impl Launch {
     /// Whether its paths can be written in an entry. Clients take `${…}` for a variable, and have no way to escape it.
     pub fn check(&self) -> Result<(), Problem> {
         let mut paths = self.variables.iter().map(|(_, folder)| folder).chain([&self.program]);
-        paths.find(|path| path.contains("${") || path.contains(char::REPLACEMENT_CHARACTER)).map_or(Ok(()), |path| {
-            Err(Problem::new(
-                ProblemKind::BadInput,
-                format!("The path {path} has characters that cannot be written in a client's settings."),
-                format!("Set {HOME_VARIABLE} to a folder with a plainer name."),
-            ))
-        })
+        let unwritable = paths.find(|path| path.contains("${") || path.contains(char::REPLACEMENT_CHARACTER));
+        unwritable.map_or(Ok(()), |path| Err(BadInput::UnwritablePath { path: path.clone() }.into()))
     }
 
     pub fn bridge_entry(&self, client: &Client, name: &str) -> Value {
@@ -80,12 +76,8 @@ impl Launch {
 
     /// Why an entry that is someone else's stands in the way.
     pub fn taken(&self, entry: &Value, name: &str, file: &Path) -> Problem {
-        let mut problem = Problem::entry_taken(name, file);
-        if let Some(variable) = mode_of(entry, name).and(self.other_folder(entry)) {
-            let file = file.display();
-            problem.sentence = format!("{file} already has an entry named \"{name}\" that sets its own {variable}.");
-        }
-        problem
+        let variable = mode_of(entry, name).and(self.other_folder(entry)).map(str::to_owned);
+        Problem::EntryTaken { name: name.to_owned(), file: file.to_owned(), variable }
     }
 
     pub fn is_named_in(&self, entry: &Value) -> bool {

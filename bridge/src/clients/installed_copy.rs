@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use semver::Version;
 
+use super::ledger::Ledger;
 use crate::problem::Problem;
 use crate::system::environment::{Environment, Platform};
 use crate::system::files;
@@ -24,7 +25,11 @@ pub fn path(environment: &Environment) -> PathBuf {
     Home::of(environment).data.join("bin").join(file_name(environment.platform))
 }
 
-pub fn can_run(path: &Path) -> bool {
+pub fn is_missing(environment: &Environment) -> bool {
+    !can_run(&path(environment))
+}
+
+fn can_run(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| {
         #[cfg(unix)]
         let is_executable = std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0;
@@ -34,15 +39,15 @@ pub fn can_run(path: &Path) -> bool {
     })
 }
 
-/// Makes the copy equal to `bridge`, a bridge of this release, unless it is newer. Returns whether it changed.
-pub fn refresh(environment: &Environment, bridge: &Path) -> Result<bool, Problem> {
+/// Makes the copy equal to `bridge`, a bridge of this release, unless it is newer.
+pub fn refresh(environment: &Environment, bridge: &Path) -> Result<(), Problem> {
+    let _lock = Ledger::lock(&Home::of(environment))?;
     let copy = path(environment);
     let bytes = fs::read(bridge).map_err(|error| Problem::file_unreadable(bridge, error))?;
     if can_run(&copy) && (fs::read(&copy).is_ok_and(|copied| copied == bytes) || is_newer(&copy)) {
-        return Ok(false);
+        return Ok(());
     }
-    replace(&copy, &bytes, environment.platform).map_err(|error| Problem::file_unwritable(&copy, error))?;
-    Ok(true)
+    replace(&copy, &bytes, environment.platform).map_err(|error| Problem::file_unwritable(&copy, error))
 }
 
 /// Running bridges keep the file that they started from.

@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::edit::Traces;
 use super::table::Site;
 use crate::problem::Problem;
-use crate::system::files;
 use crate::system::paths::Home;
+use crate::system::{files, stored};
 
 const FORMAT_VERSION: u64 = 1;
-const MAX_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,7 +33,7 @@ pub struct History {
     pub traces: Traces,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Versioned<T> {
     version: u64,
     #[serde(flatten)]
@@ -44,19 +43,28 @@ struct Versioned<T> {
 impl Ledger {
     /// Held by whoever changes a client's files, this record or the installed copy.
     pub fn lock(home: &Home) -> Result<File, Problem> {
+        home.check()?;
         files::lock(&path(home).with_extension("lock")).map_err(|error| Problem::file_unwritable(&path(home), error))
     }
 
     pub fn load(home: &Home) -> Result<Self, Problem> {
-        let path = path(home);
-        let text = files::read_text(&path, MAX_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
-        let Some(text) = text else { return Ok(Self::default()) };
-        let unreadable = |error| Problem::settings_unreadable(&path, error);
-        let stored: Versioned<serde_json::Value> = serde_json::from_str(&text).map_err(unreadable)?;
-        if stored.version > FORMAT_VERSION {
-            return Err(Problem::settings_newer(&path, stored.version));
+        home.check()?;
+        Ok(stored::read(&path(home), FORMAT_VERSION)?.unwrap_or_default())
+    }
+
+    /// This, and whatever of `earlier` it has let go of.
+    pub fn with_earlier(mut self, earlier: Self) -> Self {
+        for (name, sites) in &earlier.sites {
+            sites.iter().for_each(|site| self.record(name, site));
         }
-        serde_json::from_value(stored.contents).map_err(unreadable)
+        for (file, History { created, traces }) in earlier.files {
+            let later = self.files.remove(&file).unwrap_or_default();
+            self.files.insert(
+                file,
+                History { created: later.created.or(created), traces: later.traces.with_earlier(traces) },
+            );
+        }
+        self
     }
 
     pub fn save(&self, home: &Home) -> Result<(), Problem> {

@@ -19,14 +19,14 @@ pub struct Plan {
 #[serde(rename_all = "camelCase")]
 pub struct FileChange {
     pub path: String,
-    pub action: Action,
+    pub action: FileAction,
     /// A sentence each. The text of an entry follows its sentence, on lines of its own.
     pub edits: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Action {
+pub enum FileAction {
     Create,
     Edit,
     Delete,
@@ -38,9 +38,9 @@ impl Plan {
         let mut lines = Vec::new();
         for change in &self.changes {
             let verb = match change.action {
-                Action::Create => "Create",
-                Action::Edit => "Edit",
-                Action::Delete => "Delete",
+                FileAction::Create => "Create",
+                FileAction::Edit => "Edit",
+                FileAction::Delete => "Delete",
             };
             lines.push(format!("{verb} {}", change.path));
             lines.extend(change.edits.iter().flat_map(|edit| edit.lines()).map(|line| format!("  {line}")));

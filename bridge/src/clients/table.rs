@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::edit::{Format, Syntax};
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::{BadInput, Problem};
 use crate::system::environment::{Environment, Platform};
 
 #[derive(Debug)]
@@ -145,12 +145,8 @@ impl Client {
     pub fn named(name: &str) -> Result<&'static Self, Problem> {
         let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
         CLIENTS.iter().find(|client| letters(client.id) == letters(name)).ok_or_else(|| {
-            let known: Vec<&str> = CLIENTS.iter().map(|client| client.id).collect();
-            Problem::new(
-                ProblemKind::BadInput,
-                format!("Footbridge knows no client named \"{name}\"."),
-                format!("Choose one of {}.", known.join(", ")),
-            )
+            let known = CLIENTS.iter().map(|client| client.id.to_owned()).collect();
+            BadInput::UnknownClient { name: name.to_owned(), known }.into()
         })
     }
 

@@ -1,27 +1,28 @@
 //! What only the tray app calls.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::*;
-use crate::system::environment::Platform;
+use crate::system::environment::{Environment, Platform};
 
 struct World {
     home: tempfile::TempDir,
-    setup: Setup,
+    environment: Environment,
     bridge: PathBuf,
 }
 
 impl World {
     fn with(clients: &[&str]) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let (setup, bridge) = (Setup::new(&Environment::new(Platform::Linux, home.path(), &[])), home.path().join("b"));
+        let (environment, bridge) = (Environment::new(Platform::Linux, home.path(), &[]), home.path().join("b"));
         fs::write(&bridge, "a bridge").unwrap();
         for client in clients {
             let client = Client::named(client).unwrap();
             let request = Install { name: "indigo".into(), client, scope: Scope::Home, direct: false, force: false };
-            setup.install(&request, &bridge).unwrap();
+            install(&environment, &request, &bridge).unwrap();
         }
-        Self { home, setup, bridge }
+        Self { home, environment, bridge }
     }
 
     fn edit(&self, file: &str, change: impl FnOnce(String) -> String) {
@@ -30,8 +31,8 @@ impl World {
     }
 
     fn present(&self) -> Vec<(&'static str, SetupState)> {
-        let clients = self.setup.status("indigo").unwrap();
-        clients.iter().filter(|client| client.present).map(|client| (client.id, client.state)).collect()
+        let clients = status(&self.environment, "indigo").unwrap();
+        clients.iter().filter(|client| client.present).map(|it| (it.client.id, it.state)).collect()
     }
 }
 
@@ -43,9 +44,9 @@ fn keeping_set_up_repairs_entries_and_revives_nothing_that_the_user_removed() {
     world.edit(".cursor/mcp.json", |_| "{}".into());
     world.edit(".codeium/windsurf/mcp_config.json", |_| "{ broken".into());
     world.edit(".codex/config.toml", |text| text.replace("bin", "old"));
-    fs::remove_file(installed_copy::path(&world.setup.environment)).unwrap();
+    fs::remove_file(installed_copy::path(&world.environment)).unwrap();
     assert_eq!(world.present()[3], ("codex", NeedsRepair));
-    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes.len(), 1);
+    assert_eq!(keep_set_up(&world.environment, &world.bridge).unwrap().changes.len(), 1);
     let states = [("claude-code", NeedsRepair), ("cursor", NotSetUp), ("windsurf", NeedsRepair), ("codex", SetUp)];
     assert_eq!(world.present(), states);
 }
@@ -58,16 +59,16 @@ fn keeping_set_up_takes_over_an_entry_written_by_hand_only_once_its_program_is_g
         serde_json::json!({ "mcpServers": { "indigo": { "command": program, "args": ["serve", "indigo"] } } });
     fs::write(world.home.path().join(".mcp.json"), by_hand.to_string()).unwrap();
     fs::write(&program, "").unwrap();
-    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes, []);
+    assert_eq!(keep_set_up(&world.environment, &world.bridge).unwrap().changes, []);
     fs::remove_file(program).unwrap();
-    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes.len(), 1);
+    assert_eq!(keep_set_up(&world.environment, &world.bridge).unwrap().changes.len(), 1);
 }
 
 #[test]
 fn keeping_set_up_copies_nothing_until_something_is_set_up() {
     let world = World::with(&[]);
-    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap(), Plan::default());
-    assert!(!installed_copy::path(&world.setup.environment).exists());
+    assert_eq!(keep_set_up(&world.environment, &world.bridge).unwrap(), Plan::default());
+    assert!(!installed_copy::path(&world.environment).exists());
     assert_eq!(world.present(), []);
 }
 
@@ -81,8 +82,8 @@ fn a_read_only_file_holds_up_neither_the_copy_nor_another_client() {
     let mut permissions = fs::metadata(&stuck).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(stuck, permissions).unwrap();
-    fs::remove_file(installed_copy::path(&world.setup.environment)).unwrap();
-    assert!(world.setup.keep_set_up(&world.bridge).unwrap().notes[0].contains("read-only"));
+    fs::remove_file(installed_copy::path(&world.environment)).unwrap();
+    assert!(keep_set_up(&world.environment, &world.bridge).unwrap().notes[0].contains("read-only"));
     assert_eq!(world.present(), [("cursor", SetupState::NeedsRepair), ("codex", SetupState::SetUp)]);
 }
 
@@ -90,5 +91,5 @@ fn a_read_only_file_holds_up_neither_the_copy_nor_another_client() {
 fn keeping_set_up_leaves_an_entry_switched_off() {
     let world = World::with(&["codex"]);
     world.edit(".codex/config.toml", |text| text + "enabled = false\n");
-    assert_eq!(world.setup.keep_set_up(&world.bridge).unwrap().changes, []);
+    assert_eq!(keep_set_up(&world.environment, &world.bridge).unwrap().changes, []);
 }

@@ -4,47 +4,48 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::apply::apply;
 use super::change::{Change, push_new, wanted_now};
 use super::entry::Mode;
+use super::plan::Plan;
 use super::table::{CLIENTS, Client, Site};
-use super::{Plan, Setup, installed_copy};
+use super::{installed_copy, sites};
 use crate::connection::Connection;
 use crate::connection::settings::Settings;
-use crate::problem::Problem;
+use crate::problem::{Problem, Reader};
+use crate::system::environment::Environment;
+use crate::system::paths::Home;
 
-impl Setup {
-    /// Refreshes the installed copy, and brings Footbridge's entries for saved connections up to date.
-    ///
-    /// It adds no entry and no approval, so what the user removed stays removed. A file that does not parse or cannot
-    /// be written holds up no other, and `status` goes on reporting it.
-    pub fn keep_set_up(&self, bridge: &Path) -> Result<Plan, Problem> {
-        let (settings, mut survey) = (Settings::load(&self.home)?, Change::begin(self)?);
-        let mut kept = Vec::new();
-        for (name, client) in settings.connections.keys().flat_map(|name| CLIENTS.iter().map(move |c| (name, c))) {
-            let Ok(connection) = Connection::named(name, &settings, &self.environment) else { continue };
-            for site in self.sites(client, name, &survey.draft.ledger) {
-                if kept_entry(&mut survey, client, &site, name).is_some() {
-                    kept.push((connection.clone(), client, site));
-                }
+/// Refreshes the installed copy, and brings Footbridge's entries for saved connections up to date.
+///
+/// It adds no entry and no approval, so what the user removed stays removed. A file that does not parse or cannot
+/// be written holds up no other, and `status` goes on reporting it.
+pub fn keep_set_up(environment: &Environment, bridge: &Path) -> Result<Plan, Problem> {
+    let (settings, mut survey) = (Settings::load(&Home::of(environment))?, Change::begin(environment)?);
+    let mut kept = Vec::new();
+    for (name, client) in settings.connections.keys().flat_map(|name| CLIENTS.iter().map(move |c| (name, c))) {
+        let Ok(connection) = Connection::named(name, &settings, environment) else { continue };
+        for site in sites::all(environment, client, name, &survey.draft.ledger) {
+            if kept_entry(&mut survey, client, &site, name).is_some() {
+                kept.push((connection.clone(), client, site));
             }
         }
-        if !kept.is_empty() || !survey.draft.ledger.sites.is_empty() || installed_copy::path(&self.environment).exists()
-        {
-            self.refresh_copy(bridge)?;
-        }
-        let mut all = Plan::default();
-        for (connection, client, site) in kept {
-            match self.apply(&|change| repair(change, &connection, client, &site)) {
-                Ok(plan) => {
-                    all.changes.extend(plan.changes);
-                    plan.before.into_iter().for_each(|advice| push_new(&mut all.before, advice));
-                    plan.after.into_iter().for_each(|advice| push_new(&mut all.after, advice));
-                }
-                Err(problem) => push_new(&mut all.notes, problem.to_string()),
-            }
-        }
-        Ok(all)
     }
+    if !kept.is_empty() || !survey.draft.ledger.sites.is_empty() || installed_copy::path(environment).exists() {
+        installed_copy::refresh(environment, bridge)?;
+    }
+    let mut all = Plan::default();
+    for (connection, client, site) in kept {
+        match apply(environment, &|change| repair(change, &connection, client, &site)) {
+            Ok(plan) => {
+                all.changes.extend(plan.changes);
+                plan.before.into_iter().for_each(|advice| push_new(&mut all.before, advice));
+                plan.after.into_iter().for_each(|advice| push_new(&mut all.after, advice));
+            }
+            Err(problem) => push_new(&mut all.notes, problem.report(Reader::Terminal).to_string()),
+        }
+    }
+    Ok(all)
 }
 
 /// An entry that was written by hand is left as it is for as long as it works.

@@ -1,16 +1,16 @@
 //! Replacing several of other people's files: all of them, or none.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use atomic_write_file::AtomicWriteFile;
-
-use super::edit::digest;
 use crate::problem::Problem;
 use crate::system::files;
+use crate::system::interrupts::Deferral;
 use crate::system::paths::Home;
+use crate::system::staging::Staged;
+use crate::system::text::digest;
 
 const BACKUPS_KEPT: usize = 5;
 /// Claude Code itself takes over a lock of about this age.
@@ -28,8 +28,8 @@ pub struct Replacement {
 
 /// How an attempt at replacing the files ended.
 #[derive(Debug, PartialEq)]
-pub enum Attempt {
-    Done,
+pub enum Replaced {
+    All,
     /// Another program changed this file after it was read, so the change has to be worked out again.
     Outdated(PathBuf),
 }
@@ -52,16 +52,9 @@ impl Replacement {
             return Ok(true);
         };
         self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        #[cfg_attr(not(unix), allow(unused_mut))]
-        let mut options = AtomicWriteFile::options();
-        // For a new file only: an existing one keeps its mode and owner.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.open(&self.path)?;
-        file.write_all(contents)?;
         // The slow part comes first, so that next to no time passes between the comparison and the rename.
-        file.sync_all()?;
-        if self.holds(expected) { file.commit().map(|()| true) } else { file.discard().map(|()| false) }
+        let staged = Staged::like_original(&self.path, contents)?;
+        if self.holds(expected) { staged.commit().map(|()| true) } else { Ok(false) }
     }
 
     /// What someone else has saved since is not overwritten.
@@ -75,9 +68,9 @@ pub fn replace_all(
     home: &Home,
     replacements: &[Replacement],
     finish: impl FnOnce() -> Result<(), Problem>,
-) -> Result<Attempt, Problem> {
+) -> Result<Replaced, Problem> {
     if let Some(outdated) = replacements.iter().find(|one| !one.holds(one.old.as_deref())) {
-        return Ok(Attempt::Outdated(outdated.path.clone()));
+        return Ok(Replaced::Outdated(outdated.path.clone()));
     }
     replacements.iter().try_for_each(|replacement| back_up(home, replacement))?;
     let mut made = Vec::new();
@@ -85,19 +78,17 @@ pub fn replace_all(
         for one in replacements {
             match one.swap(one.old.as_deref(), one.new.as_deref()) {
                 Ok(true) => made.push(one),
-                Ok(false) => return Ok(Attempt::Outdated(one.path.clone())),
+                Ok(false) => return Ok(Replaced::Outdated(one.path.clone())),
                 Err(error) => return Err(Problem::file_unwritable(&one.path, error)),
             }
         }
-        finish().map(|()| Attempt::Done)
+        finish().map(|()| Replaced::All)
     };
     let mut outcome = attempt();
-    if !matches!(outcome, Ok(Attempt::Done)) {
+    if !matches!(outcome, Ok(Replaced::All)) {
         for stuck in made.iter().rev().filter(|made| !made.undo()) {
-            if let Err(problem) = &mut outcome {
-                let (path, backups) = (stuck.path.display(), backups_of(home, &stuck.path));
-                problem.next_step += &format!(" {path} was changed already; its backups are in {}.", backups.display());
-            }
+            let (file, backups) = (stuck.path.clone(), backups_of(home, &stuck.path));
+            outcome = outcome.map_err(|cause| Problem::HalfChanged { cause: Box::new(cause), file, backups });
         }
     }
     outcome
@@ -129,7 +120,7 @@ fn back_up(home: &Home, replacement: &Replacement) -> Result<(), Problem> {
 pub struct ClientLock(PathBuf);
 
 impl ClientLock {
-    pub fn take(file: &Path) -> Result<Self, Problem> {
+    pub fn take(file: &Path, deferral: &Deferral) -> Result<Self, Problem> {
         let lock = file.with_added_extension("lock");
         let unwritable = |error| Problem::file_unwritable(file, error);
         file.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
@@ -138,7 +129,9 @@ impl ClientLock {
             match fs::create_dir(&lock) {
                 Ok(()) => return Ok(Self(lock)),
                 Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(unwritable(error)),
-                Err(_) if Instant::now() > deadline => return Err(Problem::file_busy(file)),
+                Err(_) if Instant::now() > deadline || deferral.is_interrupted() => {
+                    return Err(Problem::FileBusy { file: file.to_owned() });
+                }
                 Err(_) if is_abandoned(&lock) && fs::remove_dir(&lock).is_ok() => {}
                 Err(_) => std::thread::sleep(Duration::from_millis(20)),
             }
@@ -173,7 +166,8 @@ mod tests {
             Replacement { path: at("made/second"), old: None, new: new.clone(), created: Some(at("made")) },
             Replacement { path: at("first/third"), old: None, new, created: None },
         ];
-        assert!(replace_all(&home, &replacements, || Ok(())).unwrap_err().sentence.contains("third"));
+        let problem = replace_all(&home, &replacements, || Ok(())).unwrap_err();
+        assert!(matches!(problem, Problem::FileUnwritable { file, .. } if file == at("first/third")));
         assert_eq!(fs::read(at("first")).unwrap(), b"old");
         assert!(!at("made").exists());
     }
@@ -193,7 +187,7 @@ mod tests {
         let (_, second) = old_to_new(scratch.path(), "file");
         let path = first.path.clone();
         let attempt = replace_all(&home, &[first, second], || panic!("nothing is to be recorded"));
-        assert_eq!(attempt, Ok(Attempt::Outdated(path.clone())));
+        assert_eq!(attempt, Ok(Replaced::Outdated(path.clone())));
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(backups_of(&home, &path)).unwrap().count(), 1);
     }
@@ -207,7 +201,7 @@ mod tests {
             fs::write(&path, "theirs").unwrap();
             Err(Problem::file_unwritable(&path, "no room"))
         });
-        assert!(problem.unwrap_err().next_step.contains("its backups are in"));
+        assert!(matches!(problem, Err(Problem::HalfChanged { file, .. }) if file == path));
         assert_eq!(fs::read(&path).unwrap(), b"theirs");
     }
 }

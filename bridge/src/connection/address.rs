@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use url::{Host, Url};
 
 use super::preset::Preset;
-use crate::problem::Problem;
+use crate::problem::{AddressFlaw, Problem};
 use crate::system::text::unquoted;
 
 const LOCAL_SUFFIXES: [&str; 7] = [".local", ".localhost", ".localdomain", ".lan", ".home", ".home.arpa", ".internal"];
@@ -32,22 +32,26 @@ pub fn second_guess(typed: &str, preset: &Preset) -> Option<Url> {
 fn parse_as_typed(typed: &str, preset: &Preset) -> Result<Url, Problem> {
     let typed = unquoted(typed);
     if typed.chars().any(char::is_control) {
-        return Err(Problem::bad_address("it has a line break or another control character inside"));
+        return Err(AddressFlaw::ControlCharacter.into());
     }
     let has_scheme = typed.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?']));
-    let mut url = if has_scheme { Url::parse(typed).map_err(Problem::bad_address)? } else { complete(typed, preset)? };
+    let mut url = if has_scheme { Url::parse(typed).map_err(unparsable)? } else { complete(typed, preset)? };
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(Problem::bad_address(format!("it starts with {}:// instead of http:// or https://", url.scheme())));
+        return Err(AddressFlaw::Scheme(url.scheme().to_owned()).into());
     }
     let host = url.host_str().unwrap_or_default();
     if matches!(host, "http" | "https") {
-        return Err(Problem::bad_address("its http:// is mistyped or stands twice"));
+        return Err(AddressFlaw::MistypedScheme.into());
     }
     if let Some(stray) = host.chars().find(|c| !c.is_ascii_alphanumeric() && !".-_:[]".contains(*c)) {
-        return Err(Problem::bad_address(format!("the computer's name has a \"{stray}\" in it")));
+        return Err(AddressFlaw::StrayCharacter(stray).into());
     }
     url.set_fragment(None);
     Ok(url)
+}
+
+fn unparsable(error: url::ParseError) -> Problem {
+    AddressFlaw::Unparsable(error.to_string()).into()
 }
 
 /// Chooses the scheme, and the port if that is missing too.
@@ -58,12 +62,12 @@ fn complete(typed: &str, preset: &Preset) -> Result<Url, Problem> {
             format!("localhost:{}", port.trim_start_matches(':'))
         }
         digits if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            return Err(Problem::bad_address("a port goes up to 65535"));
+            return Err(AddressFlaw::PortTooHigh.into());
         }
-        path if path.starts_with(['/', '\\']) => return Err(Problem::bad_address("it names no computer")),
+        path if path.starts_with(['/', '\\']) => return Err(AddressFlaw::NoHost.into()),
         other => other.to_owned(),
     };
-    let with_scheme = |scheme: &str| Url::parse(&format!("{scheme}://{authority}")).map_err(Problem::bad_address);
+    let with_scheme = |scheme: &str| Url::parse(&format!("{scheme}://{authority}")).map_err(unparsable);
     let plain = with_scheme("http")?;
     // `Url` hides a port that is its scheme's default, so ask under both.
     let port = plain.port().or(with_scheme("https")?.port());
@@ -101,7 +105,7 @@ pub fn is_local(url: &Url) -> bool {
         }
 }
 
-fn ip_of(url: &Url) -> Option<IpAddr> {
+pub fn ip_of(url: &Url) -> Option<IpAddr> {
     match url.host()? {
         Host::Ipv4(ip) => Some(ip.into()),
         Host::Ipv6(ip) => Some(ip.to_canonical()),
@@ -117,7 +121,7 @@ pub fn masked(url: &Url) -> String {
 }
 
 /// Whether a part of a path reads like a key rather than like words, a version or a date.
-fn looks_random(part: &str) -> bool {
+pub fn looks_random(part: &str) -> bool {
     fn changes<T: PartialEq>(text: &str, kind: impl Fn(&u8) -> T) -> usize {
         text.as_bytes().windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count()
     }
@@ -173,7 +177,7 @@ mod tests {
     #[test]
     fn a_bad_address_is_refused_without_being_repeated() {
         for typed in ["", "ftp://nas/?s3cret", "nas:99999?s3cret", "two words", "/mcp", "http://", "a\nb"] {
-            assert!(!parse_address(typed, &GENERIC).unwrap_err().to_string().contains("s3cret"));
+            assert!(!format!("{:?}", parse_address(typed, &GENERIC).unwrap_err()).contains("s3cret"));
         }
     }
 

@@ -1,14 +1,16 @@
-//! The connection's settings, followed while the bridge runs.
+//! A connection's settings, followed while a bridge runs.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use crate::connection::settings::Settings;
-use crate::connection::{Connection, Overrides};
-use crate::problem::Problem;
+use super::removal;
+use super::resolve::{Connection, Overrides};
+use super::settings::Settings;
+use crate::problem::{Problem, Reader};
 use crate::system::environment::Environment;
+use crate::system::files::Stamp;
 use crate::system::paths::Home;
 
 type Resolved = Result<Rc<Connection>, Problem>;
@@ -19,91 +21,78 @@ pub struct Config {
     flags: Overrides,
     environment: Environment,
     file: PathBuf,
-    stamp: Cell<Option<Stamp>>,
-    current: RefCell<Resolved>,
-    last_known: RefCell<Rc<Connection>>,
+    started: SystemTime,
+    loaded: RefCell<Loaded>,
 }
 
-/// Tells one state of the file from another at the cost of a single system call.
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    size: u64,
-    identity: (u64, i64),
+struct Loaded {
+    /// `None` until the file has been read: a read that failed for a passing reason is tried again.
+    stamp: Option<Stamp>,
+    current: Resolved,
+    last_known: Rc<Connection>,
 }
 
 impl Config {
     pub fn new(name: Option<String>, flags: Overrides, environment: Environment) -> Self {
         let home = Home::of(&environment);
-        let unresolved = Rc::new(Connection::unresolved(name.as_deref()));
-        let config = Self {
-            file: home.settings_file(),
-            home,
-            name,
-            flags,
-            environment,
-            stamp: Cell::default(),
-            current: RefCell::new(Err(Problem::no_address("the app"))),
-            last_known: RefCell::new(unresolved),
-        };
-        config.stamp.set(config.stamp_now());
-        let _ = config.reload();
+        let last_known = Rc::new(Connection::unresolved(name.as_deref()));
+        let loaded = RefCell::new(Loaded { stamp: None, current: Err(Problem::Bug), last_known });
+        let config =
+            Self { file: home.settings_file(), home, name, flags, environment, started: SystemTime::now(), loaded };
+        let _ = config.current();
         config
     }
 
+    /// The connection as the settings have it now. It is the same `Rc` for as long as nothing in it changes.
     pub fn current(&self) -> Resolved {
-        self.current.borrow().clone()
+        let mut loaded = self.loaded.borrow_mut();
+        let stamp = if self.name.is_some() { Stamp::of(&self.file) } else { Stamp::default() };
+        if loaded.stamp != Some(stamp) {
+            let current = self.load(&loaded);
+            loaded.stamp = Some(stamp).filter(|_| !matches!(current, Err(Problem::SettingsUnreadable { .. })));
+            if let Ok(app) = &current {
+                loaded.last_known = app.clone();
+            }
+            loaded.current = current;
+        }
+        match loaded.current.as_ref().ok().filter(|app| !app.is_saved).and_then(|app| app.name()) {
+            Some(name) if removal::has_happened_since(&self.home, name, self.started) => {
+                Err(Problem::unknown_connection(name))
+            }
+            _ => loaded.current.clone(),
+        }
     }
 
     /// For wording, and for anything else that must go on when the settings cannot be read.
     pub fn last_known(&self) -> Rc<Connection> {
-        self.last_known.borrow().clone()
+        self.loaded.borrow().last_known.clone()
     }
 
-    /// Settings that were never read may well say no.
+    /// Settings that were never read may well say no, and a connection that was removed leaves no trace.
     pub fn wants_activity(&self) -> bool {
-        let app = self.last_known.borrow();
-        app.finder.is_some() && !app.saved.activity_off
+        let is_removed = matches!(self.current(), Err(Problem::UnknownConnection { .. }));
+        let app = self.last_known();
+        app.finder.is_some() && !app.saved.activity_off && !is_removed
     }
 
-    /// Returns what was in effect before.
-    pub fn reload_if_changed(&self) -> Option<Resolved> {
-        let stamp = self.stamp_now();
-        (self.stamp.replace(stamp) != stamp).then(|| self.reload())
-    }
-
-    fn reload(&self) -> Resolved {
-        let was_restricted = self.last_known().saved.is_restricted();
-        let settings = if self.name.is_some() { Settings::load(&self.home) } else { Ok(Settings::default()) };
-        let resolved = match (settings, self.name.as_deref()) {
+    fn load(&self, before: &Loaded) -> Resolved {
+        let known = &before.last_known;
+        let settings = match self.name.as_ref().map(|_| Settings::load(&self.home)).transpose() {
             // A slip in editing the file need not stop a working conversation that had no restrictions to lose.
-            (Err(problem), _) if !was_restricted && self.current().is_ok() && Settings::is_garbled(&self.home) => {
-                tracing::warn!("{problem}");
-                self.current()
+            Err(problem @ Problem::SettingsDamaged { is_json: false, .. })
+                if before.current.is_ok() && !known.saved.is_restricted() =>
+            {
+                tracing::warn!("{}", problem.report(Reader::Terminal));
+                return before.current.clone();
             }
-            (Err(problem), _) => Err(problem),
+            other => other?.unwrap_or_default(),
+        };
+        let app = Connection::resolve(self.name.as_deref(), &self.flags, &settings, &self.environment)?;
+        match app.name() {
             // Falling back on the preset would lift the restrictions unasked.
-            (Ok(settings), Some(name)) if was_restricted && !settings.connections.contains_key(name) => {
-                Err(Problem::unknown_connection(name))
-            }
-            (Ok(settings), name) => Connection::resolve(name, &self.flags, &settings, &self.environment).map(Rc::new),
-        };
-        if let Ok(app) = &resolved {
-            self.last_known.replace(app.clone());
+            Some(name) if known.is_saved && !app.is_saved => Err(Problem::unknown_connection(name)),
+            _ if app == **known => Ok(known.clone()),
+            _ => Ok(Rc::new(app)),
         }
-        self.current.replace(resolved)
-    }
-
-    fn stamp_now(&self) -> Option<Stamp> {
-        self.name.as_ref()?;
-        let metadata = std::fs::metadata(&self.file).ok()?;
-        #[cfg(unix)]
-        let identity = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let identity = (0, 0);
-        Some(Stamp { modified: metadata.modified().ok(), size: metadata.len(), identity })
     }
 }

@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use keyring::{Entry, Error};
 
-use crate::connection::token::Token;
-use crate::problem::Problem;
+use super::token::Token;
+use crate::problem::{KeychainFault, Problem};
 
 const SERVICE: &str = "footbridge";
+/// Long enough to type the keychain's password into its prompt.
+pub const PROMPT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Blocks for as long as a locked keychain shows its prompt.
 pub fn read(name: &str) -> Result<Token, Problem> {
     match Entry::new(SERVICE, name).and_then(|entry| entry.get_password()) {
         Ok(text) => Token::parse(&text),
-        Err(Error::NoEntry) => Err(Problem::token_missing(name)),
+        Err(Error::NoEntry) => Err(Problem::TokenMissing { name: name.to_owned() }),
         Err(error) => Err(unavailable(error)),
     }
 }
@@ -38,20 +40,20 @@ pub fn within<T: Send + 'static>(
     call: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || sender.send(call())).map_err(Problem::keychain_unavailable)?;
+    std::thread::Builder::new()
+        .spawn(move || sender.send(call()))
+        .map_err(|error| Problem::CannotStart { why: error.to_string() })?;
     receiver.recv_timeout(timeout).unwrap_or_else(|_| Err(locked()))
 }
 
 pub fn locked() -> Problem {
-    Problem::keychain_unavailable("it is locked, or is waiting for your permission")
+    Problem::KeychainUnavailable(KeychainFault::Locked)
 }
 
 fn unavailable(error: Error) -> Problem {
-    match error {
-        Error::NoDefaultStore => {
-            Problem::keychain_unavailable("there is none, or it was not running when Footbridge started")
-        }
-        Error::NoStorageAccess(_) => locked(),
-        other => Problem::keychain_unavailable(other),
-    }
+    Problem::KeychainUnavailable(match error {
+        Error::NoDefaultStore => KeychainFault::Absent,
+        Error::NoStorageAccess(_) => KeychainFault::Locked,
+        other => KeychainFault::Other(other.to_string()),
+    })
 }

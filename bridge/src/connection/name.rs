@@ -1,27 +1,25 @@
 //! Connection names, which also name entries in client files and files on disk.
 
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::Problem;
 
 const MAX_CHARACTERS: usize = 48;
 /// Claude Code keeps these for itself.
 const RESERVED: [&str; 3] = ["workspace", "computer-use", "claude-in-chrome"];
 
 pub fn check_name(name: &str) -> Result<(), Problem> {
-    let why = if name.is_empty() || name.len() > MAX_CHARACTERS {
-        format!("it must have 1 to {MAX_CHARACTERS} characters")
+    let facts = || (name.to_owned(), suggest_name(name, |_| false));
+    if name.is_empty() || name.len() > MAX_CHARACTERS {
+        let (name, suggestion) = facts();
+        Err(Problem::NameLength { name, max: MAX_CHARACTERS, suggestion })
     } else if !name.chars().all(is_allowed) || name.starts_with('-') {
-        "it may hold only letters from A to Z, digits, - and _, and may not start with -".to_owned()
+        let (name, suggestion) = facts();
+        Err(Problem::NameCharacters { name, suggestion })
     } else if RESERVED.contains(&name) {
-        "Claude Code reserves it".to_owned()
+        let (name, suggestion) = facts();
+        Err(Problem::NameReserved { name, suggestion })
     } else {
-        return Ok(());
-    };
-    let suggestion = suggest_name(name, |_| false);
-    Err(Problem::new(
-        ProblemKind::BadName,
-        format!("\"{name}\" cannot be a connection's name: {why}."),
-        format!("Choose another, such as {suggestion}."),
-    ))
+        Ok(())
+    }
 }
 
 /// A valid, free name for an app with this title.
@@ -46,11 +44,12 @@ fn is_allowed(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::problem::Reader;
 
     #[test]
     fn a_refused_name_comes_with_one_that_would_do() {
-        assert!(check_name("My Studio").unwrap_err().next_step.contains("my-studio"));
-        assert!(check_name("workspace").unwrap_err().next_step.contains("workspace-2"));
+        assert!(check_name("My Studio").unwrap_err().report(Reader::Terminal).next_step.contains("my-studio"));
+        assert!(check_name("workspace").unwrap_err().report(Reader::Terminal).next_step.contains("workspace-2"));
         assert!(["", "../x", "-x", "a.b"].iter().all(|name| check_name(name).is_err()));
         assert_eq!(suggest_name("世界", |name| name == "app"), "app-2");
     }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::problem::{BadInput, Problem};
+
 #[derive(Debug, PartialEq)]
 pub struct Preset {
     pub id: &'static str,
@@ -11,7 +13,7 @@ pub struct Preset {
     pub default_address: Option<&'static str>,
     /// Added to an address that has no path.
     pub path: &'static str,
-    /// What to open or turn on, with `{app}` for the app's name.
+    /// What to open or turn on, without a full stop, and with `{app}` for the app's name.
     pub how_to_start: &'static str,
     pub token: TokenNeed,
     /// Where the user finds a token.
@@ -53,7 +55,7 @@ pub const GENERIC: Preset = Preset {
     published_in: None,
     default_address: None,
     path: "/mcp",
-    how_to_start: "Open {app} and turn on its MCP server, then try again.",
+    how_to_start: "Open {app} and turn on its MCP server",
     token: TokenNeed::Optional,
     token_hint: "Look for it in the app's settings, next to its MCP server.",
     local_secret: None,
@@ -69,7 +71,7 @@ pub static PRESETS: &[Preset] = &[
         id: "eidograph",
         title: "Eidograph",
         published_in: Some("eidograph.metaphor.projects"),
-        how_to_start: "Open {app} and turn on Settings › MCP / REST server, then try again.",
+        how_to_start: "Open {app} and turn on Settings › MCP / REST server",
         token_hint: "Eidograph shows it under Settings › MCP / REST server.",
         variable_prefix: Some("EIDOGRAPH"),
         bare_requests: true,
@@ -80,7 +82,7 @@ pub static PRESETS: &[Preset] = &[
         title: "Indigo",
         default_address: Some("http://localhost:8176"),
         path: "/message/com.clives.indigoplugin.claudebridge/mcp/",
-        how_to_start: "Start the Indigo server and enable its Claude Bridge plugin, then try again.",
+        how_to_start: "Start the Indigo server and enable its Claude Bridge plugin",
         token: TokenNeed::Required,
         token_hint: "Use an API key from your Indigo account, or a local secret.",
         local_secret: Some(LocalSecret {
@@ -98,7 +100,7 @@ pub static PRESETS: &[Preset] = &[
         id: "figma",
         title: "Figma",
         default_address: Some("http://127.0.0.1:3845"),
-        how_to_start: "Open the Figma desktop app and turn on its desktop MCP server in Dev Mode, then try again.",
+        how_to_start: "Open the Figma desktop app and turn on its desktop MCP server in Dev Mode",
         token: TokenNeed::None,
         ..GENERIC
     },
@@ -107,7 +109,7 @@ pub static PRESETS: &[Preset] = &[
         title: "JetBrains IDE",
         default_address: Some("http://127.0.0.1:64342"),
         path: "/stream",
-        how_to_start: "Open your IDE and turn on Settings › Tools › MCP Server, which also shows its port, then try again.",
+        how_to_start: "Open your IDE and turn on Settings › Tools › MCP Server, which also shows its port",
         token: TokenNeed::None,
         ..GENERIC
     },
@@ -116,7 +118,7 @@ pub static PRESETS: &[Preset] = &[
         title: "Obsidian",
         default_address: Some("https://127.0.0.1:27124"),
         path: "/mcp/",
-        how_to_start: "Open {app} and turn on its Local REST API plugin, then try again.",
+        how_to_start: "Open {app} and turn on its Local REST API plugin",
         token: TokenNeed::Required,
         token_hint: "Obsidian shows it as the API key in the settings of the Local REST API plugin.",
         ..GENERIC
@@ -126,7 +128,7 @@ pub static PRESETS: &[Preset] = &[
         title: "Home Assistant",
         default_address: Some("http://homeassistant.local:8123"),
         path: "/api/mcp",
-        how_to_start: "Start {app} and add its Model Context Protocol Server integration, then try again.",
+        how_to_start: "Start {app} and add its Model Context Protocol Server integration",
         token: TokenNeed::Required,
         token_hint: "Create a long-lived access token on the Security tab of your Home Assistant profile.",
         ..GENERIC
@@ -135,12 +137,20 @@ pub static PRESETS: &[Preset] = &[
         id: "unity",
         title: "Unity",
         default_address: Some("http://localhost:8080"),
-        how_to_start: "Open your project in {app} and start the server in its MCP window, then try again.",
+        how_to_start: "Open your project in {app} and start the server in its MCP window",
         token: TokenNeed::None,
         ..GENERIC
     },
 ];
 
+/// As `named`, for an id that the user or the settings gave.
+pub fn find(id: &str) -> Result<&'static Preset, Problem> {
+    named(id).or((id.eq_ignore_ascii_case(GENERIC.id)).then_some(&GENERIC)).ok_or_else(|| {
+        let known = PRESETS.iter().map(|preset| preset.id.to_owned()).collect();
+        BadInput::UnknownPreset { id: id.to_owned(), known }.into()
+    })
+}
+
 pub fn named(id: &str) -> Option<&'static Preset> {
-    PRESETS.iter().find(|preset| preset.id == id)
+    PRESETS.iter().find(|preset| preset.id.eq_ignore_ascii_case(id))
 }

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::problem::Problem;
+use super::name::check_name;
+use super::preset;
+use crate::problem::{Access, Problem};
 use crate::system::files;
 use crate::system::paths::Home;
+use crate::system::stored;
+use crate::system::text::unquoted;
 
 /// A new format gets the next number, and a migration from this one in `Settings::load`.
 const FORMAT_VERSION: u64 = 1;
-const MAX_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -62,15 +65,6 @@ pub struct ConnectionSettings {
     pub unknown: Map<String, Value>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Access {
-    #[default]
-    Full,
-    NoDeletes,
-    ReadOnly,
-}
-
 impl ConnectionSettings {
     /// Whether any tool could be blocked.
     pub fn is_restricted(&self) -> bool {
@@ -87,31 +81,35 @@ impl Default for Settings {
 impl Settings {
     /// The saved settings, or the defaults if none were ever saved.
     pub fn load(home: &Home) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: Option<u64>,
+        home.check()?;
+        let mut settings: Self = stored::read(&home.settings_file(), FORMAT_VERSION)?.unwrap_or_default();
+        for saved in settings.connections.values_mut() {
+            // The file may have been edited by hand, and a name with a stray space would block nothing.
+            for tool in saved.allow_tools.iter_mut().chain(&mut saved.deny_tools) {
+                *tool = unquoted(tool).to_owned();
+            }
         }
-
-        let path = home.settings_file();
-        let text = files::read_text(&path, MAX_BYTES).map_err(|error| Problem::settings_unreadable(&path, error))?;
-        let Some(text) = text else { return Ok(Self::default()) };
-        // Asked first, because a newer format may not parse as this one.
-        if let Ok(Versioned { version: Some(version) }) = serde_json::from_str(&text)
-            && version > FORMAT_VERSION
-        {
-            return Err(Problem::settings_newer(&path, version));
-        }
-        serde_json::from_str(&text).map_err(|error| Problem::settings_unreadable(&path, error))
+        Ok(settings)
     }
 
-    /// Whether the file is not even JSON, and so cannot be asking for anything that this version fails to understand.
-    pub(crate) fn is_garbled(home: &Home) -> bool {
-        let text = files::read_text(&home.settings_file(), MAX_BYTES).ok().flatten();
-        text.is_none_or(|text| serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err())
+    /// The spelling under which a name is saved, or is a preset's. Case tells apart only twins that are both saved.
+    pub fn canonical_name<'a>(&'a self, name: &'a str) -> &'a str {
+        if self.connections.contains_key(name) {
+            return name;
+        }
+        let saved = self.connections.keys().map(String::as_str).find(|saved| saved.eq_ignore_ascii_case(name));
+        saved.or_else(|| preset::named(name).map(|preset| preset.id)).unwrap_or(name)
+    }
+
+    /// The fields that this version does not know, at the top and in one connection.
+    pub fn unknown_fields(&self, name: &str) -> Vec<String> {
+        let of_connection = self.connections.get(name).into_iter().flat_map(|saved| saved.unknown.keys());
+        self.unknown.keys().chain(of_connection).cloned().collect()
     }
 
     /// Loads, changes and saves under a lock, so that simultaneous changes all land. An error saves nothing.
     pub fn update<T>(home: &Home, change: impl FnOnce(&mut Self) -> Result<T, Problem>) -> Result<T, Problem> {
+        home.check()?;
         let path = home.settings_file();
         let unwritable = |error| Problem::file_unwritable(&path, error);
         let _lock = files::lock(&path.with_extension("lock")).map_err(unwritable)?;
@@ -128,18 +126,22 @@ impl Settings {
 
     /// The settings of a saved connection or a built-in preset. Changing a preset saves it as a connection.
     pub fn connection_mut(&mut self, name: &str) -> Result<&mut ConnectionSettings, Problem> {
-        if !self.connections.contains_key(name) && crate::connection::preset::named(name).is_none() {
-            return Err(Problem::unknown_connection(name));
-        }
-        Ok(self.connections.entry(name.to_owned()).or_default())
+        self.check_listed(name)?;
+        Ok(self.connections.entry(self.canonical_name(name).to_owned()).or_default())
+    }
+
+    /// Whether the name is that of a saved connection or a built-in preset.
+    pub fn check_listed(&self, name: &str) -> Result<(), Problem> {
+        let is_listed = self.connections.contains_key(self.canonical_name(name)) || preset::named(name).is_some();
+        if is_listed { Ok(()) } else { Err(Problem::unknown_connection(name)) }
     }
 
     /// Saves a connection under a name that is valid and free.
     pub fn add_connection(&mut self, name: &str, connection: ConnectionSettings) -> Result<(), Problem> {
-        crate::connection::name::check_name(name)?;
+        check_name(name)?;
         // Names become file names, and some systems ignore their case.
         if let Some(taken) = self.connections.keys().find(|taken| taken.eq_ignore_ascii_case(name)) {
-            return Err(Problem::connection_exists(taken));
+            return Err(Problem::ConnectionExists { name: taken.clone() });
         }
         self.connections.insert(name.to_owned(), connection);
         Ok(())

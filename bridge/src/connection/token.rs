@@ -2,7 +2,7 @@
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::problem::Problem;
+use crate::problem::{Problem, TokenFlaw};
 use crate::system::text::unquoted;
 
 pub const MAX_TOKEN_BYTES: usize = 16 * 1024;
@@ -13,6 +13,10 @@ pub struct Token(SecretString);
 impl Token {
     /// Takes a token as pasted: with space or quotes around it, or as a whole `Authorization: Bearer …` line.
     pub fn parse(pasted: &str) -> Result<Self, Problem> {
+        Self::read(pasted).map_err(Problem::bad_token)
+    }
+
+    pub(super) fn read(pasted: &str) -> Result<Self, TokenFlaw> {
         let mut text = unquoted(pasted);
         if let Some(rest) = strip_prefix_ignoring_case(text, "authorization:") {
             text = unquoted(rest);
@@ -23,13 +27,13 @@ impl Token {
             text = unquoted(rest);
         }
         if text.is_empty() {
-            Err(Problem::bad_token("it is empty"))
+            Err(TokenFlaw::Empty)
         } else if text.len() > MAX_TOKEN_BYTES {
-            Err(Problem::bad_token("it is longer than 16 KiB"))
+            Err(TokenFlaw::TooLong)
         } else if text.chars().any(char::is_control) {
-            Err(Problem::bad_token("it has a line break or another control character inside"))
+            Err(TokenFlaw::ControlCharacter)
         } else if !text.is_ascii() {
-            Err(Problem::bad_token("it has a character that no token has, such as … or an accented letter"))
+            Err(TokenFlaw::NotAscii)
         } else {
             Ok(Self(text.into()))
         }
@@ -71,7 +75,7 @@ mod tests {
     #[test]
     fn what_cannot_be_a_token_is_refused_without_being_repeated() {
         for pasted in ["", "Bearer ", "s3cret\nX-Other: 1", "s3cret…"] {
-            assert!(!Token::parse(pasted).unwrap_err().to_string().contains("s3cret"));
+            assert!(!format!("{:?}", Token::parse(pasted).unwrap_err()).contains("s3cret"));
         }
         assert!(!format!("{:?}", Token::parse("s3cret")).contains("s3cret"));
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::Problem;
+use crate::problem::{Problem, Reader};
 
 /// In the order in which they are checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,22 +31,31 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Step {
     pub id: Link,
-    pub title: String,
     pub outcome: Verdict,
-    /// What was found. With a problem, this is its sentence.
-    pub detail: String,
+    /// What was found, unless there is a problem.
+    finding: String,
     pub problem: Option<Problem>,
     /// Only on the step that counts them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_count: Option<usize>,
 }
 
 impl Step {
-    pub(super) fn new(id: Link, outcome: Verdict, detail: impl Into<String>) -> Self {
-        let title = match id {
+    pub(super) fn new(id: Link, outcome: Verdict, finding: impl Into<String>) -> Self {
+        Self { id, outcome, finding: finding.into(), problem: None, tool_count: None }
+    }
+
+    pub(super) fn with_problem(id: Link, outcome: Verdict, problem: Problem) -> Self {
+        Self { problem: Some(problem), ..Self::new(id, outcome, "") }
+    }
+
+    pub(super) fn with_tool_count(self, count: usize) -> Self {
+        Self { tool_count: Some(count), ..self }
+    }
+
+    pub fn title(&self) -> &'static str {
+        match self.id {
             Link::Settings => "Settings",
             Link::DiscoveryFile => "Discovery file",
             Link::Address => "Address",
@@ -55,12 +64,10 @@ impl Step {
             Link::Handshake => "Handshake",
             Link::Tools => "Tools",
             Link::Clients => "Clients",
-        };
-        Self { id, title: title.to_owned(), outcome, detail: detail.into(), problem: None, tool_count: None }
+        }
     }
 
-    pub(super) fn with_problem(id: Link, outcome: Verdict, problem: Problem) -> Self {
-        let step = Self::new(id, outcome, &problem.sentence);
-        Self { problem: Some(problem), ..step }
+    pub fn detail(&self, reader: Reader) -> String {
+        self.problem.as_ref().map_or_else(|| self.finding.clone(), |problem| problem.report(reader).sentence)
     }
 }

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::protocol::message::{Message, parse};
-use crate::protocol::sse::Parser;
+use crate::protocol::sse::SseParser;
 
 pub fn check(input: &[u8]) {
     for parsed in parse(&Bytes::copy_from_slice(input)) {
@@ -35,8 +35,8 @@ fn agrees_with_a_full_parse(input: &[u8], message: &Message) {
     }
 }
 
-fn stream(input: &[u8], piece: usize) -> Parser {
-    let mut parser = Parser::default();
+fn stream(input: &[u8], piece: usize) -> SseParser {
+    let mut parser = SseParser::default();
     input.chunks(piece).for_each(|piece| parser.feed(piece));
     parser.finish();
     parser

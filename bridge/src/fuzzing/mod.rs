@@ -6,9 +6,9 @@ mod translation;
 
 use crate::activity::redact::summarize;
 use crate::connection::Connection;
-use crate::connection::settings::Access;
 use crate::connection::token::Token;
 use crate::guard::access::Rules;
+use crate::problem::Access;
 
 pub fn target(name: &str) -> fn(&[u8]) {
     match name {
@@ -31,7 +31,7 @@ fn guard(input: &[u8]) {
     let allows = |access| {
         let mut connection = Connection::unresolved(Some("indigo"));
         connection.saved.access = access;
-        Rules::of(&connection).check(tool, Some(definition.as_bytes())).is_ok()
+        Rules::of(&connection).decide(tool, Some(definition.as_bytes())).allows()
     };
     let is_marked = definition.contains("true");
     assert!(allows(Access::Full) && (allows(Access::NoDeletes) || !allows(Access::ReadOnly) || is_marked));

@@ -14,7 +14,8 @@ use crate::protocol::translate::{self, InputRequired};
 
 const ERAS: [Era; 2] = [Era::Legacy, Era::Modern];
 /// All that translation may touch.
-const TRANSLATED: [&str; 4] = ["_meta", "resultType", "ttlMs", "cacheScope"];
+const TRANSLATED: [&str; 8] =
+    ["_meta", "resultType", "ttlMs", "cacheScope", "cursor", "nextCursor", "structuredContent", "content"];
 
 pub fn check(input: &[u8]) {
     let mut lines = input.splitn(2, |byte| *byte == b'\n').map(Bytes::copy_from_slice);
@@ -30,8 +31,8 @@ pub fn check(input: &[u8]) {
         check_request(&request, era);
         check_result(&request, &result, era);
     }
-    let mirrors = headers::param_headers(&result.to_raw()).unwrap_or_default();
-    for (name, value) in headers::of_request(&request, &mirrors) {
+    let params = headers::param_headers(&result.to_raw()).unwrap_or_default();
+    for (name, value) in headers::of_request(&request, &params) {
         assert!(HeaderName::try_from(&name).is_ok() && HeaderValue::try_from(&value).is_ok(), "{name}: {value}");
     }
 }
@@ -48,7 +49,7 @@ fn check_result(request: &Request, result: &Object, app: Era) {
     let (raw, identity) = (result.to_raw(), Identity::read(app, result, "App"));
     let translated = translate::result(raw.clone(), &request.method, app, request.era, Some(&identity.info));
     assert_eq!(payload(&translated.object().expect("a result stays an object")), payload(result));
-    assert_json(identity.greeting(request).bytes());
+    assert_json(identity.hello(request).bytes());
     assert_json(translate::error(raw.clone(), &request.method, app, request.era).bytes());
     translate::subscribed(Some(&raw), result.get("id")).inspect(|params| assert_json(params.bytes()));
     if let Some(asked) = InputRequired::read(&raw) {

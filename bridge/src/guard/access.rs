@@ -2,48 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::where_to_change;
 use super::words::{Deletes, deletes};
 use crate::connection::Connection;
 use crate::connection::preset::Preset;
-use crate::connection::settings::{Access, ConnectionSettings};
-use crate::problem::{Problem, ProblemKind};
+use crate::connection::settings::ConnectionSettings;
+use crate::problem::{Access, Decision, Problem};
 use crate::system::text::excerpt;
 
 /// The specification asks for at most 128. A longer name is not searched for words.
 const MAX_NAME_BYTES: usize = 1024;
 
-#[derive(Clone, Debug)]
-pub struct Rules {
-    policy: Policy,
-    name: Option<String>,
-    title: String,
-}
-
+/// Rules are equal when they allow the same tools.
 #[derive(Clone, Debug, PartialEq)]
-struct Policy {
+pub struct Rules {
     access: Access,
     allowed: BTreeSet<String>,
     denied: BTreeSet<String>,
     preset: &'static Preset,
-}
-
-/// Whether a tool may be used, and why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decision {
-    FullAccess,
-    SwitchedOn,
-    OnlyReads,
-    NoSignOfDeleting,
-    SwitchedOff,
-    MayChangeThings,
-    MarkedDestructive,
-    NamedLikeDeleting,
-    RunsAnyCode,
-    DefinitionUnknown,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,109 +30,35 @@ struct Labels {
     destructive_hint: Option<bool>,
 }
 
-impl Decision {
-    pub fn allows(self) -> bool {
-        matches!(self, Self::FullAccess | Self::SwitchedOn | Self::OnlyReads | Self::NoSignOfDeleting)
-    }
-
-    /// The reason as a clause, which can follow "because".
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::FullAccess => "Claude has full access",
-            Self::SwitchedOn => "it is switched on",
-            Self::OnlyReads => "it only reads",
-            Self::NoSignOfDeleting => "nothing suggests that it deletes",
-            Self::SwitchedOff => "it is switched off",
-            Self::MayChangeThings => "the app does not say that it only reads",
-            Self::MarkedDestructive => "the app marks it as destructive",
-            Self::NamedLikeDeleting => "its name suggests that it deletes",
-            Self::RunsAnyCode => "it runs any code, and so could delete",
-            Self::DefinitionUnknown => "the app gave no readable description of it",
-        }
-    }
-}
-
 impl Rules {
-    pub fn of(connection: &Connection) -> Self {
-        Self {
-            policy: Policy::of(&connection.saved, connection.preset),
-            name: connection.name().map(str::to_owned),
-            title: connection.title().to_owned(),
-        }
+    pub fn of(app: &Connection) -> Self {
+        Self::new(&app.saved, app.preset)
     }
 
-    /// Whether any tool could be blocked.
-    pub fn is_restricted(&self) -> bool {
-        self.policy.access != Access::Full || !self.policy.denied.is_empty()
-    }
-
-    /// False when the name alone decides.
-    pub fn needs_definition(&self, tool: &str) -> bool {
-        self.policy.decide_by_name(tool).is_none()
-    }
-
-    /// `definition` is the tool's JSON from `tools/list`.
-    pub fn decide(&self, tool: &str, definition: Option<&[u8]>) -> Decision {
-        self.policy.decide(tool, definition)
-    }
-
-    pub fn check(&self, tool: &str, definition: Option<&[u8]>) -> Result<(), Problem> {
-        let decision = self.decide(tool, definition);
-        if decision.allows() { Ok(()) } else { Err(self.refusal(tool, decision)) }
-    }
-
-    fn refusal(&self, tool: &str, decision: Decision) -> Problem {
-        let level = match self.policy.access {
-            _ if decision == Decision::SwitchedOff => "",
-            Access::Full => "",
-            Access::NoDeletes => "deleting is not allowed (no-deletes), and ",
-            Access::ReadOnly => "access is read-only, and ",
-        };
-        let shown = excerpt(&tool[..tool.floor_char_boundary(MAX_NAME_BYTES)], 128);
-        // The name comes from outside, and the command may be pasted into a shell.
-        let is_plain = shown.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
-        let flag = format!("--allow-tool {}", if is_plain { &shown } else { "TOOL" });
-        Problem::new(
-            ProblemKind::ToolBlocked,
-            format!("Footbridge blocked the tool \"{shown}\" of {}: {level}{}.", self.title, decision.reason()),
-            format!("Nothing was run. The user can allow it {}.", where_to_change(self.name.as_deref(), &flag)),
-        )
-    }
-}
-
-/// Rules are equal when they allow the same tools, whatever the app is called.
-impl PartialEq for Rules {
-    fn eq(&self, other: &Self) -> bool {
-        self.policy == other.policy
-    }
-}
-
-/// Switches one tool on or off. An exception is saved only where the access level would decide otherwise.
-pub fn switch_tool(
-    saved: &mut ConnectionSettings,
-    preset: &'static Preset,
-    tool: &str,
-    definition: Option<&[u8]>,
-    on: bool,
-) {
-    saved.allow_tools.retain(|name| name != tool);
-    saved.deny_tools.retain(|name| name != tool);
-    let decision = Policy::of(saved, preset).decide(tool, definition);
-    if decision.allows() != on || decision == Decision::DefinitionUnknown {
-        if on { &mut saved.allow_tools } else { &mut saved.deny_tools }.push(tool.to_owned());
-    }
-}
-
-impl Policy {
-    fn of(saved: &ConnectionSettings, preset: &'static Preset) -> Self {
+    pub fn new(saved: &ConnectionSettings, preset: &'static Preset) -> Self {
         let set = |names: &[String]| names.iter().cloned().collect();
         Self { access: saved.access, allowed: set(&saved.allow_tools), denied: set(&saved.deny_tools), preset }
     }
 
-    fn decide(&self, tool: &str, definition: Option<&[u8]>) -> Decision {
+    /// False when the name alone decides.
+    pub fn needs_definition(&self, tool: &str) -> bool {
+        self.decide_by_name(tool).is_none()
+    }
+
+    /// `definition` is the tool's JSON from `tools/list`.
+    pub fn decide(&self, tool: &str, definition: Option<&[u8]>) -> Decision {
         self.decide_by_name(tool).unwrap_or_else(|| {
             definition.and_then(labels_in).map_or(Decision::DefinitionUnknown, |labels| self.by_labels(tool, &labels))
         })
+    }
+
+    pub fn check(&self, app: &Connection, tool: &str, definition: Option<&[u8]>) -> Result<(), Problem> {
+        let decision = self.decide(tool, definition);
+        if decision.allows() {
+            return Ok(());
+        }
+        let tool = excerpt(&tool[..tool.floor_char_boundary(MAX_NAME_BYTES)], 128);
+        Err(Problem::ToolBlocked { app: app.facts(), tool, level: self.access, decision })
     }
 
     fn decide_by_name(&self, tool: &str) -> Option<Decision> {
@@ -195,6 +98,22 @@ impl Policy {
     }
 }
 
+/// Switches one tool on or off. An exception is saved only where the access level would decide otherwise.
+pub fn switch_tool(
+    saved: &mut ConnectionSettings,
+    preset: &'static Preset,
+    tool: &str,
+    definition: Option<&[u8]>,
+    on: bool,
+) {
+    saved.allow_tools.retain(|name| name != tool);
+    saved.deny_tools.retain(|name| name != tool);
+    let decision = Rules::new(saved, preset).decide(tool, definition);
+    if decision.allows() != on || decision == Decision::DefinitionUnknown {
+        if on { &mut saved.allow_tools } else { &mut saved.deny_tools }.push(tool.to_owned());
+    }
+}
+
 fn labels_in(definition: &[u8]) -> Option<Labels> {
     #[derive(Deserialize)]
     struct Definition {
@@ -206,8 +125,9 @@ fn labels_in(definition: &[u8]) -> Option<Labels> {
 
 #[cfg(test)]
 mod tests {
-    use super::Decision::*;
     use super::*;
+    use crate::problem::Decision::*;
+    use crate::problem::Reader;
 
     const PLAIN: Option<&[u8]> = Some(b"{}");
     const READS: Option<&[u8]> = Some(br#"{"annotations":{"readOnlyHint":true}}"#);
@@ -272,7 +192,8 @@ mod tests {
 
     #[test]
     fn a_refusal_suggests_a_command_that_is_safe_to_paste() {
-        let step = |tool| Rules::of(&indigo(Access::ReadOnly)).check(tool, PLAIN).unwrap_err().next_step;
+        let app = indigo(Access::ReadOnly);
+        let step = |tool| Rules::of(&app).check(&app, tool, PLAIN).unwrap_err().report(Reader::Claude).next_step;
         assert!(step("move").contains("`footbridge set indigo --allow-tool move`"));
         assert!(step("a;reboot").contains("`footbridge set indigo --allow-tool TOOL`"));
     }

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::where_to_change;
 use crate::connection::Connection;
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::Problem;
 
 const WINDOW: Duration = Duration::from_secs(60);
 
@@ -25,36 +24,23 @@ impl RateLimit {
             return Ok(());
         };
         let wait = self.admitted.get(excess).map_or(WINDOW, |then| WINDOW.saturating_sub(now.duration_since(*then)));
-        Err(Problem::new(
-            ProblemKind::RateLimited,
-            format!(
-                "Footbridge's rate limit of {} a minute to {} is used up, so this call was not run.",
-                counted(limit.into(), "call"),
-                connection.title()
-            ),
-            format!(
-                "Retry in {}. The user can change the limit {}.",
-                counted(wait.as_secs_f64().ceil() as u64, "second"),
-                where_to_change(connection.name(), "--calls-per-minute N")
-            ),
-        ))
+        let retry_in_seconds = wait.as_secs_f64().ceil() as u64;
+        Err(Problem::RateLimited { app: connection.facts(), calls_per_minute: limit, retry_in_seconds })
     }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::problem::Reader;
 
     /// Each step is a second, the limit then, and the wait that a refusal names.
     fn check(steps: &[(u64, Option<u32>, Option<&str>)]) {
         let (start, mut rate, mut app) = (Instant::now(), RateLimit::default(), Connection::unresolved(None));
         for &(second, limit, wait) in steps {
             app.saved.calls_per_minute = limit;
-            let refusal = rate.admit(&app, start + Duration::from_secs(second)).err();
+            let refusal =
+                rate.admit(&app, start + Duration::from_secs(second)).err().map(|it| it.report(Reader::Claude));
             let named = refusal.as_ref().and_then(|problem| problem.next_step.split('.').next());
             assert_eq!(named, wait.map(|wait| format!("Retry in {wait}")).as_deref(), "at {second} s");
         }

@@ -8,31 +8,44 @@ use super::malformed::{Flaw, MAX_MESSAGE_BYTES, Malformed, Skim};
 #[derive(Default)]
 pub struct MessageBuffer {
     bytes: Vec<u8>,
-    overflow: Option<Box<Skim>>,
+    refused: Option<Box<(Skim, Flaw)>>,
 }
 
 impl MessageBuffer {
-    pub fn expecting(size: usize) -> Self {
-        Self { bytes: Vec::with_capacity(size.min(MAX_MESSAGE_BYTES)), overflow: None }
+    pub fn expect(&mut self, size: usize) {
+        self.bytes.reserve_exact(size.min(MAX_MESSAGE_BYTES).saturating_sub(self.bytes.len()));
     }
 
     pub fn push(&mut self, piece: &[u8]) {
-        if self.overflow.is_none() && self.bytes.len() + piece.len() > MAX_MESSAGE_BYTES {
-            self.overflow = Some(Box::new(Skim::of(&std::mem::take(&mut self.bytes))));
+        let needed = self.bytes.len() + piece.len();
+        if needed > MAX_MESSAGE_BYTES {
+            self.refuse(Flaw::TooLarge);
+        } else if needed > self.bytes.capacity().max(MAX_MESSAGE_BYTES / 2) {
+            // Doubling would take more than was reserved for it.
+            self.bytes.reserve_exact(MAX_MESSAGE_BYTES - self.bytes.len());
         }
-        match &mut self.overflow {
-            Some(skim) => skim.feed(piece),
+        match &mut self.refused {
+            Some(refused) => refused.0.feed(piece),
             None => self.bytes.extend_from_slice(piece),
         }
     }
 
+    /// Lets go of the message. The rest of it is only skimmed for its id.
+    pub fn refuse(&mut self, flaw: Flaw) {
+        self.refused.get_or_insert_with(|| Box::new((Skim::of(&std::mem::take(&mut self.bytes)), flaw)));
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn has_overflowed(&self) -> bool {
-        self.overflow.is_some()
+        self.refused.is_some()
     }
 
     /// Hands the message over and starts on the next.
     pub fn take(&mut self) -> Result<Bytes, Malformed> {
-        let Self { bytes, overflow } = std::mem::take(self);
-        overflow.map_or(Ok(bytes.into()), |skim| Err(skim.malformed(Flaw::TooLarge)))
+        let Self { bytes, refused } = std::mem::take(self);
+        refused.map_or(Ok(bytes.into()), |refused| Err(refused.0.malformed(refused.1)))
     }
 }

@@ -44,19 +44,19 @@ impl fmt::Display for InvalidAnnotation {
 }
 
 pub fn param_headers(tool: &Raw) -> Result<Vec<ParamHeader>, InvalidAnnotation> {
-    let mut mirrors = Vec::new();
+    let mut params = Vec::new();
     if memchr::memmem::find(tool.bytes(), ANNOTATION.as_bytes()).is_some()
         && let Some(schema) = tool.member("inputSchema").and_then(|schema| schema.parse::<Value>())
     {
-        collect(&schema, Some(Vec::new()), &mut mirrors)?;
+        collect(&schema, Some(Vec::new()), &mut params)?;
     }
-    Ok(mirrors)
+    Ok(params)
 }
 
 /// `path` is `None` once the way from the root has led through anything but `properties`.
-fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<ParamHeader>) -> Result<(), InvalidAnnotation> {
+fn collect(schema: &Value, path: Option<Vec<String>>, params: &mut Vec<ParamHeader>) -> Result<(), InvalidAnnotation> {
     if let Value::Array(schemas) = schema {
-        return schemas.iter().try_for_each(|schema| collect(schema, None, mirrors));
+        return schemas.iter().try_for_each(|schema| collect(schema, None, params));
     }
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         if keyword == ANNOTATION {
@@ -65,17 +65,17 @@ fn collect(schema: &Value, path: Option<Vec<String>>, mirrors: &mut Vec<ParamHea
             if !is_primitive(&schema["type"]) {
                 return Err(InvalidAnnotation::NotAPrimitive);
             }
-            if mirrors.iter().any(|mirror| mirror.header.eq_ignore_ascii_case(header)) {
+            if params.iter().any(|param| param.header.eq_ignore_ascii_case(header)) {
                 return Err(InvalidAnnotation::Repeated);
             }
-            mirrors.push(ParamHeader { header: header.to_owned(), path });
+            params.push(ParamHeader { header: header.to_owned(), path });
         } else if NAMING_KEYWORDS.contains(&keyword.as_str()) {
             for (name, schema) in value.as_object().into_iter().flatten() {
                 let path = path.as_ref().filter(|_| keyword == "properties");
-                collect(schema, path.map(|path| path.iter().chain([name]).cloned().collect()), mirrors)?;
+                collect(schema, path.map(|path| path.iter().chain([name]).cloned().collect()), params)?;
             }
         } else if !DATA_KEYWORDS.contains(&keyword.as_str()) {
-            collect(value, None, mirrors)?;
+            collect(value, None, params)?;
         }
     }
     Ok(())
@@ -96,14 +96,14 @@ fn is_token(name: &str) -> bool {
 }
 
 /// The names and values of the headers for a request, apart from its version.
-pub fn of_request(request: &Request, mirrors: &[ParamHeader]) -> Vec<(String, String)> {
+pub fn of_request(request: &Request, params: &[ParamHeader]) -> Vec<(String, String)> {
     let mut headers = vec![("mcp-method".to_owned(), encode(&request.method))];
     let task = request.method.starts_with("tasks/").then(|| request.fields.read::<String>("taskId")).flatten();
     headers.extend(request.subject.as_ref().or(task.as_ref()).map(|subject| ("mcp-name".to_owned(), encode(subject))));
-    headers.extend(mirrors.iter().filter_map(|mirror| {
+    headers.extend(params.iter().filter_map(|param| {
         let arguments = request.fields.get("arguments")?.clone();
-        let value = mirror.path.iter().try_fold(arguments, |value, name| value.member(name))?;
-        Some((format!("mcp-param-{}", mirror.header), encode(&text_of(&value)?)))
+        let value = param.path.iter().try_fold(arguments, |value, name| value.member(name))?;
+        Some((format!("mcp-param-{}", param.header), encode(&text_of(&value)?)))
     }));
     headers
 }
@@ -134,7 +134,7 @@ mod tests {
 
     use super::*;
 
-    fn mirrors(properties: Value) -> Result<Vec<ParamHeader>, InvalidAnnotation> {
+    fn params(properties: Value) -> Result<Vec<ParamHeader>, InvalidAnnotation> {
         param_headers(&Raw::of(json!({"name": "t", "inputSchema": {"type": "object", "properties": properties}})))
     }
 
@@ -153,23 +153,23 @@ mod tests {
     #[test]
     fn nested_values_are_mirrored_and_null_is_left_out() {
         let nested = json!({"properties": {"n": annotated("integer", "N")}});
-        let mirrors = mirrors(json!({"a": nested, "b": annotated("string", "B")})).unwrap();
-        let params = Raw::of(json!({"name": "t", "arguments": {"a": {"n": 42.0}, "b": null}}));
-        let headers = of_request(&Request::read("tools/call".into(), Some(params)).unwrap(), &mirrors);
+        let params = params(json!({"a": nested, "b": annotated("string", "B")})).unwrap();
+        let call = Raw::of(json!({"name": "t", "arguments": {"a": {"n": 42.0}, "b": null}}));
+        let headers = of_request(&Request::read("tools/call".into(), Some(call)).unwrap(), &params);
         assert_eq!(headers[1..], [("mcp-name".into(), "t".into()), ("mcp-param-N".into(), "42".into())]);
     }
 
     #[test]
     fn each_broken_rule_is_named() {
         let string = annotated("string", "A");
-        assert_eq!(mirrors(json!({"a": annotated("string", "A B")})), Err(InvalidAnnotation::NotAHeaderName));
-        assert_eq!(mirrors(json!({"a": annotated("number", "A")})), Err(InvalidAnnotation::NotAPrimitive));
-        assert_eq!(mirrors(json!({"a": string, "b": annotated("string", "a")})), Err(InvalidAnnotation::Repeated));
-        assert_eq!(mirrors(json!({"a": {"anyOf": [string]}})), Err(InvalidAnnotation::Unreachable));
+        assert_eq!(params(json!({"a": annotated("string", "A B")})), Err(InvalidAnnotation::NotAHeaderName));
+        assert_eq!(params(json!({"a": annotated("number", "A")})), Err(InvalidAnnotation::NotAPrimitive));
+        assert_eq!(params(json!({"a": string, "b": annotated("string", "a")})), Err(InvalidAnnotation::Repeated));
+        assert_eq!(params(json!({"a": {"anyOf": [string]}})), Err(InvalidAnnotation::Unreachable));
     }
 
     #[test]
     fn a_property_or_an_example_may_bear_the_annotations_name() {
-        assert_eq!(mirrors(json!({"x-mcp-header": {"type": "object", "default": {"x-mcp-header": 1}}})), Ok(vec![]));
+        assert_eq!(params(json!({"x-mcp-header": {"type": "object", "default": {"x-mcp-header": 1}}})), Ok(vec![]));
     }
 }

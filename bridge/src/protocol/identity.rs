@@ -50,6 +50,20 @@ impl ClientIdentity {
         self.info.member("name").and_then(|name| name.parse()).unwrap_or_default()
     }
 
+    /// A modern client may declare other capabilities with each request; a session must have them all.
+    pub fn with_capabilities_of(self, other: &Self) -> Self {
+        let mut capabilities = merged(self.capabilities.clone(), &other.capabilities);
+        // An empty `elicitation` means forms, but only for as long as it is empty.
+        let means_forms = |client: &Self| {
+            client.capabilities.get("elicitation").and_then(Raw::object).is_some_and(|modes| modes.is_empty())
+        };
+        let modes = capabilities.child("elicitation");
+        if !modes.is_empty() && !modes.has("form") && (means_forms(&self) || means_forms(other)) {
+            capabilities = capabilities.with_child("elicitation", &modes.with("form", Raw::EMPTY));
+        }
+        Self { capabilities, ..self }
+    }
+
     pub fn initialize_params(&self, version: &str) -> Object {
         Object::default()
             .with("protocolVersion", Raw::of(version))
@@ -90,7 +104,7 @@ impl Identity {
             era,
             info: named(info, title),
             capabilities: result.child("capabilities"),
-            instructions: result.get("instructions").filter(|text| text.bytes().starts_with(b"\"")).cloned(),
+            instructions: result.get("instructions").filter(|text| text.is_string()).cloned(),
         }
     }
 
@@ -115,21 +129,21 @@ impl Identity {
     }
 
     /// The answer to `initialize` or `server/discover`, before it is fitted to the client's era like any result.
-    pub fn greeting(&self, request: &Request) -> Raw {
+    pub fn hello(&self, request: &Request) -> Raw {
         // The bridge announces the app's comings and goings, whatever the app can announce itself.
         let mut capabilities = portable(self.capabilities.clone(), self.era, request.era);
         for list in List::ANNOUNCED.into_iter().filter(|list| *list == List::Tools || self.offers(list.capability())) {
             let announced = capabilities.child(list.capability()).with("listChanged", Raw::TRUE);
             capabilities = capabilities.with_child(list.capability(), &announced);
         }
-        let greeting = if request.method == "initialize" {
+        let hello = if request.method == "initialize" {
             let version = request.fields.read::<String>("protocolVersion");
             let version = Raw::of(version.as_deref().unwrap_or(LEGACY_VERSIONS[0]));
             Object::default().with("protocolVersion", version).with("serverInfo", self.info.clone())
         } else {
             Object::default().with("supportedVersions", Raw::of(all_versions()))
         };
-        greeting.with("capabilities", capabilities.to_raw()).with("instructions", self.instructions.clone()).to_raw()
+        hello.with("capabilities", capabilities.to_raw()).with("instructions", self.instructions.clone()).to_raw()
     }
 }
 
@@ -142,7 +156,23 @@ fn portable(capabilities: Object, from: Era, to: Era) -> Object {
     capabilities.with("tasks", None).with_child("extensions", &extensions)
 }
 
+/// `known` with all that `more` adds, at any depth. It is equal to `known` if that is nothing.
+fn merged(known: Object, more: &Object) -> Object {
+    more.members().fold(known, |all, (name, value)| match (all.get(name).and_then(Raw::object), value.object()) {
+        (Some(before), Some(inner)) => match merged(before.clone(), &inner) {
+            after if after == before => all,
+            after => all.with_child(name, &after),
+        },
+        _ if *value == Raw::TRUE && all.read(name) == Some(false) => all.with(name, Raw::TRUE),
+        _ if *value == Raw::NULL => all,
+        _ => all.with_default(name, value.clone()),
+    })
+}
+
 fn named(info: Object, title: &str) -> Raw {
+    let is_misshapen = |info: &Object, field| info.get(field).is_some_and(|value| !value.is_string());
+    let keep_text = |info: Object, field| if is_misshapen(&info, field) { info.with(field, None) } else { info };
+    let info = ["name", "version"].into_iter().fold(info, keep_text);
     info.with_default("name", Raw::of(title)).with_default("version", Raw::of("unknown")).to_raw()
 }
 
@@ -158,11 +188,24 @@ mod tests {
     use crate::protocol::json::object;
 
     #[test]
-    fn the_greeting_declares_list_changes_and_drops_tasks_across_eras() {
+    fn capabilities_that_appear_later_are_added_at_any_depth() {
+        let client = |json| ClientIdentity { capabilities: object(json), ..ClientIdentity::default() };
+        let first = client(r#"{"sampling":{},"elicitation":{},"roots":{"listChanged":false}}"#);
+        assert_eq!(first.clone().with_capabilities_of(&client(r#"{"roots":{},"sampling":{}}"#)), first);
+        let later = client(r#"{"sampling":{"tools":{}},"elicitation":{"url":{}},"roots":{"listChanged":true}}"#);
+        let all = first.with_capabilities_of(&later);
+        let expected =
+            json!({"sampling": {"tools": {}}, "elicitation": {"url": {}, "form": {}}, "roots": {"listChanged": true}});
+        assert_eq!(all.capabilities.to_raw().parse(), Some(expected));
+        assert_eq!(all.clone().with_capabilities_of(&client(r#"{"elicitation":{}}"#)), all);
+    }
+
+    #[test]
+    fn the_hello_declares_list_changes_and_drops_tasks_across_eras() {
         let result = object(r#"{"capabilities":{"resources":{"subscribe":true},"tasks":{}}}"#);
         let discover = Request::read("server/discover".into(), None).unwrap();
-        let greeting: Value = Identity::read(Era::Legacy, &result, "App").greeting(&discover).parse().unwrap();
+        let hello: Value = Identity::read(Era::Legacy, &result, "App").hello(&discover).parse().unwrap();
         let expected = json!({"resources": {"subscribe": true, "listChanged": true}, "tools": {"listChanged": true}});
-        assert_eq!(greeting["capabilities"], expected);
+        assert_eq!(hello["capabilities"], expected);
     }
 }

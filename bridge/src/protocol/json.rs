@@ -4,7 +4,6 @@ use std::fmt;
 
 use bytes::Bytes;
 use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Keeps the index of a container from outgrowing the message itself.
@@ -44,6 +43,10 @@ impl Raw {
         self.0.starts_with(b"{")
     }
 
+    pub fn is_string(&self) -> bool {
+        self.0.starts_with(b"\"")
+    }
+
     pub fn object(&self) -> Option<Object> {
         Object::parse(&self.0).ok()
     }
@@ -52,21 +55,9 @@ impl Raw {
         parse_items(&self.0).ok()
     }
 
-    /// The value with `change` applied to each string in it. If that changes none, it keeps its bytes.
-    pub fn with_strings(self, change: impl Fn(&str) -> String) -> Self {
-        fn visit(value: &mut Value, change: &impl Fn(&str) -> String) {
-            match value {
-                Value::String(text) => *text = change(text),
-                Value::Array(items) => items.iter_mut().for_each(|item| visit(item, change)),
-                Value::Object(members) => members.values_mut().for_each(|member| visit(member, change)),
-                _ => {}
-            }
-        }
-        // A tree takes many times the memory of its text.
-        let Some(original) = (self.0.len() <= 1 << 20).then(|| self.parse::<Value>()).flatten() else { return self };
-        let mut changed = original.clone();
-        visit(&mut changed, &change);
-        if changed == original { self } else { Self::of(changed) }
+    /// For bytes that were one valid value, and have been changed only within its strings.
+    pub fn edited(json: Vec<u8>) -> Self {
+        Self(json.into())
     }
 
     /// One member of an object.
@@ -150,6 +141,12 @@ impl Object {
         }
         json.push(b'}');
         Raw(json.into())
+    }
+}
+
+impl FromIterator<(String, Raw)> for Object {
+    fn from_iter<I: IntoIterator<Item = (String, Raw)>>(members: I) -> Self {
+        Self(members.into_iter().collect())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The four lists that an app offers.
 
+use super::era::Era;
 use super::json::{Object, Raw};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,11 +71,35 @@ impl List {
         Object::default().with(self.field(), Raw::array(items)).to_raw()
     }
 
-    pub fn page(self, result: &Raw) -> Option<Page> {
-        let result = result.object()?;
-        let next = result.read::<String>("nextCursor").filter(|cursor| !cursor.is_empty());
-        Some(Page { items: result.get(self.field())?.items()?, next })
+    /// What a client asks for an item by. An item without it is of no use.
+    pub fn key_of(self, item: &Raw) -> Option<String> {
+        let field = match self {
+            Self::Tools | Self::Prompts => "name",
+            Self::Resources => "uri",
+            Self::ResourceTemplates => "uriTemplate",
+        };
+        item.member(field)?.parse()
     }
+
+    pub fn page(self, result: &Raw, era: Era) -> Option<Page> {
+        let result = result.object()?;
+        Some(Page { items: result.get(self.field())?.items()?, next: read_cursor(result.get("nextCursor"), era) })
+    }
+}
+
+/// Stands for the empty cursor in the legacy era, where many take that for the end of the list.
+const EMPTY_CURSOR: &str = "footbridge:empty";
+
+pub fn read_cursor(cursor: Option<&Raw>, era: Era) -> Option<String> {
+    match (cursor?.parse::<String>()?, era) {
+        (cursor, Era::Legacy) if cursor.is_empty() => None,
+        (cursor, Era::Legacy) if cursor == EMPTY_CURSOR => Some(String::new()),
+        (cursor, _) => Some(cursor),
+    }
+}
+
+pub fn write_cursor(cursor: Option<&str>, era: Era) -> Option<Raw> {
+    cursor.map(|cursor| Raw::of(if cursor.is_empty() && era == Era::Legacy { EMPTY_CURSOR } else { cursor }))
 }
 
 pub struct Page {

@@ -24,6 +24,7 @@ pub enum Flaw {
     TooDeep,
     TooLarge,
     BatchTooLong,
+    NoRoom,
 }
 
 impl fmt::Display for Flaw {
@@ -33,6 +34,7 @@ impl fmt::Display for Flaw {
             Self::NotJsonRpc => write!(f, "not a JSON-RPC request, notification or response"),
             Self::TooDeep => write!(f, "nested deeper than the limit of {MAX_NESTING} levels"),
             Self::TooLarge => write!(f, "over the limit of {} MiB a message", MAX_MESSAGE_BYTES >> 20),
+            Self::NoRoom => write!(f, "large, and other large requests have not been answered yet"),
             Self::BatchTooLong => write!(f, "a batch of more than {MAX_BATCH_LENGTH} messages"),
         }
     }

@@ -13,6 +13,7 @@ pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const INVALID_PARAMS: i64 = -32602;
 pub const INTERNAL_ERROR: i64 = -32603;
 pub const RESOURCE_NOT_FOUND: i64 = -32002;
+pub const URL_ELICITATION_REQUIRED: i64 = -32042;
 pub const HEADER_MISMATCH: i64 = -32020;
 pub const MISSING_CAPABILITY: i64 = -32021;
 pub const UNSUPPORTED_VERSION: i64 = -32022;
@@ -135,12 +136,22 @@ pub fn code_of(error: &Raw) -> Option<i64> {
 }
 
 pub fn words_of(error: &Raw) -> String {
-    error.member("message").and_then(|words| words.parse()).unwrap_or_default()
+    // A message with half an emoji in it is no `String`, and is taken as it was written.
+    let read = |words: Raw| words.parse().unwrap_or_else(|| String::from_utf8_lossy(words.bytes()).into_owned());
+    error.member("message").map(read).unwrap_or_default()
+}
+
+/// The same error, with a sentence added to its message.
+pub fn with_addition(error: &Raw, sentence: impl fmt::Display) -> Raw {
+    let words = format!("{} ({sentence})", words_of(error));
+    error.object().unwrap_or_default().with("message", Raw::of(words)).to_raw()
 }
 
 /// Clients drop an error of any other shape, and would wait for ever.
 fn is_error_object(error: &Raw) -> bool {
-    error.object().is_some_and(|error| error.read::<i64>("code").is_some() && error.read::<String>("message").is_some())
+    error
+        .object()
+        .is_some_and(|error| error.read::<i64>("code").is_some() && error.get("message").is_some_and(Raw::is_string))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ pub mod identity;
 pub mod json;
 pub mod lists;
 pub mod malformed;
+pub mod mend;
 pub mod message;
 pub mod request;
 pub mod sse;

@@ -2,6 +2,7 @@
 
 use super::era::{Era, LEGACY_VERSIONS, MODERN_VERSION, all_versions, meta};
 use super::json::{Object, Raw};
+use super::lists::{List, read_cursor};
 use super::message::{INVALID_PARAMS, UNSUPPORTED_VERSION, error};
 
 pub const CALL_TOOL: &str = "tools/call";
@@ -52,10 +53,15 @@ impl Request {
         self.subject.as_deref().filter(|_| self.method == CALL_TOOL)
     }
 
+    /// Where in a list it asks to go on from.
+    pub fn cursor(&self) -> Option<String> {
+        read_cursor(self.fields.get("cursor"), self.era)
+    }
+
     /// Whether running it twice does no more than running it once.
     pub fn is_harmless(&self) -> bool {
         let reads = ["resources/read", "prompts/get", "completion/complete", "resources/subscribe", "logging/setLevel"];
-        let is_read = reads.contains(&self.method.as_str()) || super::lists::List::of_method(&self.method).is_some();
+        let is_read = reads.contains(&self.method.as_str()) || List::of_method(&self.method).is_some();
         is_read && !self.fields.has("requestState")
     }
 }

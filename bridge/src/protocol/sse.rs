@@ -12,7 +12,7 @@ const MAX_NAME_BYTES: usize = 16;
 const MAX_VALUE_BYTES: usize = 4096;
 
 #[derive(Debug, PartialEq)]
-pub struct Event {
+pub struct SseEvent {
     /// Empty for an ordinary message.
     pub name: String,
     pub data: Result<Bytes, Malformed>,
@@ -26,9 +26,9 @@ pub struct ResumePoint {
 }
 
 #[derive(Default)]
-pub struct Parser {
+pub struct SseParser {
     pub resume_point: ResumePoint,
-    pub events: VecDeque<Event>,
+    pub events: VecDeque<SseEvent>,
     place: Place,
     after_return: bool,
     field: Vec<u8>,
@@ -46,7 +46,7 @@ enum Place {
     Value,
 }
 
-impl Parser {
+impl SseParser {
     pub fn feed(&mut self, mut rest: &[u8]) {
         while !rest.is_empty() {
             if std::mem::take(&mut self.after_return) && rest[0] == b'\n' {
@@ -69,6 +69,11 @@ impl Parser {
 
     pub fn has_overflowed(&self) -> bool {
         self.data.as_ref().is_some_and(MessageBuffer::has_overflowed)
+    }
+
+    /// How much of an unfinished event is in memory.
+    pub fn held_bytes(&self) -> usize {
+        self.data.as_ref().map_or(0, MessageBuffer::held_bytes)
     }
 
     fn extend_line(&mut self, mut piece: &[u8]) {
@@ -116,7 +121,7 @@ impl Parser {
             self.resume_point.last_id = Some(id).filter(|id| !id.is_empty());
         }
         let name = std::mem::take(&mut self.name);
-        self.events.extend(self.data.take().map(|mut data| Event { name, data: data.take() }));
+        self.events.extend(self.data.take().map(|mut data| SseEvent { name, data: data.take() }));
     }
 
     fn field(&self) -> &[u8] {
@@ -136,10 +141,10 @@ mod tests {
     fn events_are_the_same_however_the_stream_is_cut_up() {
         let stream = "\u{feff}data: é\r\ndata:  b\r\n: note\r\nid: 7\r\n\r\nretry: 250\revent: endpoint\rdata:/x\r\rid: 8\ndata: cut";
         for size in 1..stream.len() {
-            let mut parser = Parser::default();
+            let mut parser = SseParser::default();
             stream.as_bytes().chunks(size).for_each(|piece| parser.feed(piece));
             parser.finish();
-            let event = |name: &str, data: &'static str| Event { name: name.into(), data: Ok(data.into()) };
+            let event = |name: &str, data: &'static str| SseEvent { name: name.into(), data: Ok(data.into()) };
             assert_eq!(parser.events, [event("", "é\n b"), event("endpoint", "/x"), event("", "cut")]);
             assert_eq!(
                 parser.resume_point,

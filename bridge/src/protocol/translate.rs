@@ -3,9 +3,11 @@
 use super::era::{Era, LogLevel, meta};
 use super::identity::ClientIdentity;
 use super::json::{Object, Raw};
-use super::lists::List;
-use super::message::{INVALID_PARAMS, RESOURCE_NOT_FOUND, code_of};
-use super::request::Request;
+use super::lists::{List, read_cursor, write_cursor};
+use super::message::{
+    INTERNAL_ERROR, INVALID_PARAMS, RESOURCE_NOT_FOUND, URL_ELICITATION_REQUIRED, code_of, with_addition,
+};
+use super::request::{CALL_TOOL, Request};
 
 /// A request's parameters for an app of era `to`. `log_level` is what a legacy client last set.
 pub fn params(request: &Request, to: Era, client: &ClientIdentity, log_level: Option<LogLevel>) -> Option<Raw> {
@@ -18,12 +20,24 @@ pub fn params(request: &Request, to: Era, client: &ClientIdentity, log_level: Op
         }
         _ => return request.params.clone(),
     };
-    Some(request.fields.clone().with_child("_meta", &meta).to_raw())
+    let mut fields = request.fields.clone();
+    if List::of_method(&request.method).is_some() {
+        fields = fields.with("cursor", write_cursor(request.cursor().as_deref(), to));
+    }
+    Some(fields.with_child("_meta", &meta).to_raw())
 }
 
 pub fn result(result: Raw, method: &str, from: Era, to: Era, app_info: Option<&Raw>) -> Raw {
     let Some(fields) = (from != to).then(|| result.object()).flatten() else { return result };
     let meta = fields.child("_meta");
+    let fields = match method {
+        CALL_TOOL if to == Era::Legacy => with_object_content(fields),
+        _ if List::of_method(method).is_some() => {
+            let next = read_cursor(fields.get("nextCursor"), from);
+            fields.with("nextCursor", write_cursor(next.as_deref(), to))
+        }
+        _ => fields,
+    };
     let fields = match to {
         Era::Legacy => {
             let fields =
@@ -41,6 +55,34 @@ pub fn result(result: Raw, method: &str, from: Era, to: Era, app_info: Option<&R
     fields.to_raw()
 }
 
+/// In the legacy era structured content is an object. Any other value goes as text, unless there is text already.
+fn with_object_content(mut result: Object) -> Object {
+    if !result.has("structuredContent") || result.get("structuredContent").is_some_and(Raw::is_object) {
+        return result;
+    }
+    let value = result.remove("structuredContent").unwrap_or(Raw::NULL);
+    let mut content = result.get("content").and_then(Raw::items).unwrap_or_default();
+    if !content.iter().any(|block| block.member("type") == Some(Raw::of("text"))) {
+        content.push(Raw::of(serde_json::json!({ "type": "text", "text": String::from_utf8_lossy(value.bytes()) })));
+    }
+    result.with("content", Raw::array(content))
+}
+
+/// A tool as a client of era `to` can use it. `None` if it cannot.
+pub fn tool(tool: Raw, to: Era) -> Option<Raw> {
+    let fields = tool.object()?;
+    let is_object_schema =
+        |schema: &Raw| schema.member("type").and_then(|kind| kind.parse::<String>()).as_deref() == Some("object");
+    match to {
+        Era::Legacy if fields.get("outputSchema").is_some_and(|schema| !is_object_schema(schema)) => {
+            Some(fields.with("outputSchema", None).to_raw())
+        }
+        // The legacy era's tasks are not offered to a modern client.
+        Era::Modern if fields.child("execution").read::<String>("taskSupport").as_deref() == Some("required") => None,
+        _ => Some(tool),
+    }
+}
+
 /// Marks a result as this user's own and as stale at once.
 pub fn uncached(result: Object) -> Object {
     result.with("ttlMs", Raw::of(0)).with("cacheScope", Raw::of("private"))
@@ -50,9 +92,19 @@ pub fn error(error: Raw, method: &str, from: Era, to: Era) -> Raw {
     let code = match (method, from, to, code_of(&error)) {
         ("resources/read", Era::Legacy, Era::Modern, Some(RESOURCE_NOT_FOUND)) => INVALID_PARAMS,
         ("resources/read", Era::Modern, Era::Legacy, Some(INVALID_PARAMS)) => RESOURCE_NOT_FOUND,
+        (_, Era::Legacy, Era::Modern, Some(URL_ELICITATION_REQUIRED)) => return with_links_in_words(&error),
         _ => return error,
     };
     error.object().map_or(error, |fields| fields.with("code", Raw::of(code)).to_raw())
+}
+
+/// The modern era has no error for "open these pages first", so its message says so.
+fn with_links_in_words(error: &Raw) -> Raw {
+    let elicitations = error.member("data").and_then(|data| data.member("elicitations")?.items()).unwrap_or_default();
+    let links: Vec<String> = elicitations.iter().filter_map(|elicitation| elicitation.member("url")?.parse()).collect();
+    let advice = format!("The user must first open {} in a browser. Then try again.", links.join(" and "));
+    let error = if links.is_empty() { error.clone() } else { with_addition(error, advice) };
+    error.object().unwrap_or_default().with("code", Raw::of(INTERNAL_ERROR)).to_raw()
 }
 
 /// A notification's parameters, marked as belonging to a subscription or, with `None`, to none.

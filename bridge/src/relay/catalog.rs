@@ -1,222 +1,233 @@
-//! The app's lists: passed on and remembered while it runs, served from memory while it does not.
+//! The app's lists: passed on and cached while it runs, served from the cache while it does not.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
-use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
-use super::call::{Answer, Call, Fault, Outcome};
-use super::definitions::name_of;
-use super::forward::Recovery;
-use super::{Relay, jobs};
+use super::call::{Answer, Call, Outcome};
+use super::definitions::Definitions;
+use super::forward::Forwarder;
+use super::jobs::Jobs;
+use super::subscriptions::Subscriptions;
 use crate::connection::Connection;
+use crate::connection::cache::Cache;
+use crate::connection::config::Config;
 use crate::guard::access::Rules;
-use crate::problem::Problem;
+use crate::problem::{Problem, ReplyFault};
 use crate::protocol::era::Era;
 use crate::protocol::headers::param_headers;
 use crate::protocol::identity::Identity;
 use crate::protocol::json::Raw;
 use crate::protocol::lists::{List, Page};
 use crate::protocol::message::code_of;
-use crate::protocol::request::Request;
-use crate::protocol::translate;
+use crate::protocol::{mend, translate};
+use crate::upstream::{Fault, Listed, Trigger, Upstream, fetch_list};
 
-/// How long a list that is remembered waits for the app. Claude Code may give a list only five seconds.
+/// How long a list that is cached waits for the app. Claude Code may give a list only five seconds.
 const CACHED_LIST_TIMEOUT: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
 pub struct Catalog {
+    pub config: Rc<Config>,
+    pub cache: Rc<Cache>,
+    pub upstream: Rc<Upstream>,
+    pub forwarder: Rc<Forwarder>,
+    pub definitions: Rc<Definitions>,
+    pub jobs: Rc<Jobs>,
+    pub subscriptions: Rc<Subscriptions>,
+    pub served: Served,
+}
+
+/// What the client has been given, which decides when it is told to ask again.
+#[derive(Default)]
+pub struct Served(RefCell<ServedLists>);
+
+#[derive(Default)]
+struct ServedLists {
     /// The client may have been given something in the app's place.
-    was_absent: Cell<bool>,
-    /// The lists the greeting declared, other than tools.
-    declared: RefCell<Vec<List>>,
-    /// A hash of each whole list as the client last got it.
-    served: RefCell<BTreeMap<List, u64>>,
+    had_stand_in: bool,
+    /// The lists that the handshake declared, other than tools.
+    declared: Vec<List>,
+    /// A hash of each whole list as the app had it then.
+    hashes: BTreeMap<List, u64>,
     hasher: RandomState,
     /// The pages so far of a list that the client is reading, and the cursor that comes next.
-    paging: RefCell<BTreeMap<List, Page>>,
-    /// The client's list of tools is from when jobs were off, so it could not collect one.
-    is_unready_for_jobs: Cell<bool>,
+    paging: BTreeMap<List, Page>,
+    /// What decided which tools were offered: the rules, and whether jobs were on.
+    terms: Option<Option<(Rules, bool)>>,
 }
 
 impl Catalog {
-    pub fn note_absence(&self) {
-        self.was_absent.set(true);
+    pub async fn list(self: &Rc<Self>, call: &Rc<Call>, list: List) -> Outcome {
+        self.follow_settings();
+        let (app, request) = (self.config.current()?, &call.request);
+        let is_first_page = request.cursor().is_none();
+        let cached = || self.cache.list(&app, list).filter(|_| is_first_page);
+        let mut forwarding = Box::pin(self.forwarder.forward(call));
+        let outcome = match timeout(CACHED_LIST_TIMEOUT, &mut forwarding).await {
+            Ok(outcome) => outcome,
+            Err(_) => match cached() {
+                Some(items) => {
+                    // The client hears of it later if the app's own list turns out to differ.
+                    self.served.note(list, &items);
+                    self.compare_lists();
+                    return self.stand_in(list, items, request.era);
+                }
+                None => forwarding.await,
+            },
+        };
+        match outcome {
+            Ok(answer) => self.pass_on(call, list, answer),
+            Err(Fault::Unavailable(problem)) => {
+                self.note_stand_in();
+                match cached() {
+                    Some(items) => self.stand_in(list, items, request.era),
+                    // One error is enough to say what to turn on, and the app may have no such list at all.
+                    None if list != List::Tools && is_first_page => self.stand_in(list, Vec::new(), request.era),
+                    None => Err(Fault::Unavailable(problem)),
+                }
+            }
+            // The handshake may have declared more than the app turns out to have.
+            Err(Fault::Error(error, _))
+                if call.session().is_some_and(|it| it.is_not_offered(list, code_of(&error))) =>
+            {
+                self.pass_on(call, list, Answer::local(list.result(Vec::new())))
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    pub fn note_stand_in(&self) {
+        self.served.0.borrow_mut().had_stand_in = true;
     }
 
     pub fn note_declared(&self, identity: &Identity) {
         let declared = [List::Prompts, List::Resources].into_iter().filter(|list| identity.offers(list.capability()));
-        self.declared.replace(declared.collect());
+        self.served.0.borrow_mut().declared = declared.collect();
     }
 
-    pub fn client_can_collect_jobs(&self) -> bool {
-        !self.is_unready_for_jobs.get()
+    /// If the app had been away, tells the client to ask for every list again. Otherwise, only for those that changed.
+    pub fn app_is_back(self: &Rc<Self>) {
+        if !std::mem::take(&mut self.served.0.borrow_mut().had_stand_in) {
+            return self.compare_lists();
+        }
+        let declared = self.served.0.borrow().declared.clone();
+        [List::Tools].into_iter().chain(declared).for_each(|list| self.subscriptions.publish_change(list, None));
+    }
+
+    pub fn compare_lists(self: &Rc<Self>) {
+        // Held until the end, so that an app which loses every session cannot keep this going.
+        let (this, hashes) = (self.clone(), std::mem::take(&mut self.served.0.borrow_mut().hashes));
+        spawn_local(async move {
+            let mut unchanged = Vec::new();
+            for (list, hash) in hashes {
+                let listed = fetch_list(&this.upstream, list, Trigger::Background).await;
+                if let (List::Tools, Ok(Listed { items, revision, .. })) = (list, &listed) {
+                    this.definitions.learn(items, *revision);
+                }
+                match listed {
+                    Ok(listed) if this.served.hash(&listed.items) != hash => {
+                        this.subscriptions.publish_change(list, None)
+                    }
+                    _ => unchanged.push((list, hash)),
+                }
+            }
+            for (list, hash) in unchanged {
+                this.served.0.borrow_mut().hashes.entry(list).or_insert(hash);
+            }
+        });
+    }
+
+    /// Tells the client if the settings have changed which tools are offered.
+    pub fn follow_settings(&self) {
+        let terms = self.config.current().ok().map(|app| (Rules::of(&app), app.saved.job_after_seconds.is_some()));
+        let before = self.served.0.borrow_mut().terms.replace(terms.clone());
+        if before.is_some_and(|before| before != terms) {
+            self.subscriptions.publish_change(List::Tools, None);
+        }
+    }
+
+    fn stand_in(&self, list: List, items: Vec<Raw>, to: Era) -> Outcome {
+        let app = self.config.current()?;
+        let from = self.cache.identity(&app).map_or(Era::Legacy, |identity| identity.era);
+        Ok(Answer::local(list.result(self.offered(&app, list, &Page { items, next: None }, from, to))))
+    }
+
+    fn pass_on(&self, call: &Call, list: List, answer: Answer) -> Outcome {
+        let app = self.config.current()?;
+        let Some(page) = list.page(&answer.result, answer.era) else {
+            let fault = ReplyFault::MisshapenList;
+            return Err(Problem::UnexpectedReply { app: app.facts(), fault, may_have_run: false }.into());
+        };
+        if let Some((whole, session)) = self.served.add_page(list, call.request.cursor(), &page).zip(call.session()) {
+            session.cache_list(&self.cache, list, &whole);
+            if list == List::Tools {
+                self.definitions.learn(&whole, session.tools_revision());
+            }
+            self.served.note(list, &whole);
+        }
+        let before = answer.result.object().unwrap_or_default();
+        let (items, mut result) = (self.offered(&app, list, &page, answer.era, call.request.era), before.clone());
+        if page.next.is_none() {
+            result = result.with("nextCursor", None);
+        }
+        if items != page.items {
+            result = result.with(list.field(), Raw::array(items));
+        }
+        // Every page of a list must have the same scope, and what one user is allowed to see is no one else's.
+        if answer.era == Era::Modern && result != before {
+            result = translate::uncached(result);
+        } else if answer.era == Era::Modern && result.read::<String>("cacheScope").as_deref() == Some("public") {
+            result = result.with("cacheScope", Raw::of("private"));
+        }
+        Ok(if result == before { answer } else { Answer { result: result.to_raw(), ..answer } })
+    }
+
+    /// A page as the client can read it, and as the user's settings let the client see it.
+    fn offered(&self, app: &Connection, list: List, page: &Page, from: Era, to: Era) -> Vec<Raw> {
+        if list != List::Tools {
+            return page.items.iter().filter_map(|item| mend::item(list, item)).collect();
+        }
+        let rules = Rules::of(app);
+        let offer = |tool: &Raw| {
+            let name = list.key_of(tool)?;
+            // The specification has clients leave out a tool whose header annotations are invalid.
+            if let (Era::Modern, Err(why)) = (from, param_headers(tool)) {
+                tracing::warn!("The tool {name:?} is left out: {why}.");
+                return None;
+            }
+            rules.decide(&name, Some(tool.bytes())).allows().then_some(())?;
+            translate::tool(mend::item(list, tool)?, to)
+        };
+        self.jobs.offer_with(page.items.iter().filter_map(offer).collect(), page.next.is_none())
+    }
+}
+
+impl Served {
+    fn hash(&self, items: &[Raw]) -> u64 {
+        self.0.borrow().hasher.hash_one(items)
+    }
+
+    fn note(&self, list: List, items: &[Raw]) {
+        let hash = self.hash(items);
+        self.0.borrow_mut().hashes.insert(list, hash);
     }
 
     /// Adds a page to those before it, and returns the whole list once it is complete.
-    fn collect(&self, list: List, cursor: Option<String>, page: &Page) -> Option<Vec<Raw>> {
-        let before = self.paging.borrow_mut().remove(&list);
+    fn add_page(&self, list: List, cursor: Option<String>, page: &Page) -> Option<Vec<Raw>> {
+        let paging = &mut self.0.borrow_mut().paging;
+        let before = paging.remove(&list);
         let mut items =
             if cursor.is_some() { before.filter(|before| before.next == cursor)?.items } else { Vec::new() };
         items.extend_from_slice(&page.items);
         if page.next.is_none() {
             return Some(items);
         }
-        self.paging.borrow_mut().insert(list, Page { items, next: page.next.clone() });
+        paging.insert(list, Page { items, next: page.next.clone() });
         None
     }
-}
-
-impl Relay {
-    pub(super) async fn list(&'static self, call: &Rc<Call>, request: &Request, list: List) -> Outcome {
-        let app = self.app()?;
-        let cursor = request.fields.read::<String>("cursor").filter(|cursor| !cursor.is_empty());
-        let recall = || self.remembered(&app).list(list).filter(|_| cursor.is_none());
-        let mut forwarding = pin!(self.forward(call, request, true));
-        let outcome = match timeout(CACHED_LIST_TIMEOUT, &mut forwarding).await {
-            Ok(outcome) => outcome,
-            Err(_) => match recall() {
-                Some(items) => return self.stand_in_for_a_slow_app(list, items),
-                None => forwarding.await,
-            },
-        };
-        match outcome {
-            Ok(answer) => self.pass_on(call, list, cursor, answer),
-            Err(Fault::Away(problem)) => match recall() {
-                Some(items) => self.stand_in(list, items),
-                // One error is enough to say what to turn on, and the app may have no such list at all.
-                None if list != List::Tools && cursor.is_none() => self.stand_in(list, Vec::new()),
-                None => Err(Fault::Away(problem)),
-            },
-            // The greeting may have declared more than the app turns out to have.
-            Err(Fault::Error(error, _))
-                if call
-                    .sent
-                    .borrow()
-                    .as_ref()
-                    .is_some_and(|(live, _)| live.session.is_not_offered(list, code_of(&error))) =>
-            {
-                self.pass_on(call, list, cursor, Answer::local(list.result(Vec::new())))
-            }
-            Err(fault) => Err(fault),
-        }
-    }
-
-    /// The client hears of it later if the app's own list turns out to differ.
-    fn stand_in_for_a_slow_app(&'static self, list: List, items: Vec<Raw>) -> Outcome {
-        self.catalog.served.borrow_mut().insert(list, self.catalog.hasher.hash_one(&items));
-        self.compare_lists();
-        self.stand_in(list, items)
-    }
-
-    fn stand_in(&self, list: List, items: Vec<Raw>) -> Outcome {
-        let items = if list == List::Tools { self.offered_tools(&*self.app()?, items, true) } else { items };
-        Ok(Answer::local(list.result(items)))
-    }
-
-    fn pass_on(&self, call: &Call, list: List, cursor: Option<String>, answer: Answer) -> Outcome {
-        let app = self.config.current()?;
-        let Some(page) = list.page(&answer.result) else {
-            let is_guarded = list == List::Tools && Rules::of(&app).is_restricted();
-            let unreadable = || Problem::unexpected_reply(&app, "its list has the wrong shape").into();
-            return if is_guarded { Err(unreadable()) } else { Ok(answer) };
-        };
-        if let (Some(whole), Some((live, _))) = (self.catalog.collect(list, cursor, &page), call.sent.borrow().as_ref())
-        {
-            let whole = self.learn(live.session.app(), list, whole, answer.era);
-            self.catalog.served.borrow_mut().insert(list, self.catalog.hasher.hash_one(&whole));
-        }
-        if list != List::Tools {
-            return Ok(answer);
-        }
-        let tools = self.offered_tools(&app, usable(page.items.clone(), answer.era), page.next.is_none());
-        if tools == page.items {
-            return Ok(answer);
-        }
-        let result = answer.result.object().unwrap_or_default().with(list.field(), Raw::array(tools));
-        let result = if answer.era == Era::Modern { translate::uncached(result) } else { result };
-        Ok(Answer { result: result.to_raw(), ..answer })
-    }
-
-    /// A page of tools as the user's settings let the client see it.
-    fn offered_tools(&self, app: &Connection, mut tools: Vec<Raw>, is_last_page: bool) -> Vec<Raw> {
-        let rules = Rules::of(app);
-        if rules.is_restricted() {
-            tools.retain(|tool| name_of(tool).is_some_and(|name| rules.check(&name, Some(tool.bytes())).is_ok()));
-        }
-        let are_jobs_on = app.saved.job_after_seconds.is_some();
-        self.catalog.is_unready_for_jobs.set(!are_jobs_on);
-        if are_jobs_on {
-            tools = jobs::fit_for_jobs(tools);
-        }
-        tools.extend((is_last_page && self.offers_job_tool()).then(jobs::job_tool));
-        tools
-    }
-
-    /// Takes note of a whole list, and returns what is usable of it.
-    fn learn(&self, app: &Connection, list: List, mut items: Vec<Raw>, era: Era) -> Vec<Raw> {
-        if list == List::Tools {
-            self.definitions.learn(&items);
-            items = usable(items, era);
-        }
-        let (remembered, copy) = (self.remembered(app), items.clone());
-        self.worker.later(move || remembered.save_list(list, &copy));
-        items
-    }
-
-    /// Asks the app for a whole list on the bridge's own account.
-    pub(super) async fn fetch_list(&'static self, list: List) -> Result<Vec<Raw>, Fault> {
-        let mut recovery = Recovery::new(true);
-        loop {
-            let live = self.connect().await.map_err(Fault::Away)?;
-            match live.session.list(list, &async |message| self.hear(&live, None, message).await).await {
-                Ok(items) => return Ok(self.learn(live.session.app(), list, items, live.session.era())),
-                Err(failure) => recovery.after(self, &live, failure, false).await?,
-            }
-        }
-    }
-
-    /// If the app had been away, tells the client to ask for every list again.
-    pub(super) fn announce_return(&self) -> bool {
-        let was_absent = self.catalog.was_absent.replace(false);
-        if was_absent {
-            self.announce(List::Tools);
-            self.catalog.declared.borrow().iter().for_each(|list| self.announce(*list));
-        }
-        was_absent
-    }
-
-    /// After a break that the client never saw, tells it only of lists that have changed.
-    pub(super) fn compare_lists(&'static self) {
-        // Held until the end, so that an app which loses every session cannot keep this going.
-        let served = self.catalog.served.take();
-        spawn_local(async move {
-            let mut unchanged = Vec::new();
-            for (list, hash) in served {
-                match self.fetch_list(list).await {
-                    Ok(items) if self.catalog.hasher.hash_one(&items) != hash => self.announce(list),
-                    _ => unchanged.push((list, hash)),
-                }
-            }
-            for (list, hash) in unchanged {
-                self.catalog.served.borrow_mut().entry(list).or_insert(hash);
-            }
-        });
-    }
-}
-
-/// The specification has clients leave out a tool whose header annotations are invalid.
-fn usable(mut tools: Vec<Raw>, era: Era) -> Vec<Raw> {
-    if era == Era::Modern {
-        tools.retain(|tool| {
-            let warn = |why: &_| tracing::warn!("The tool {:?} is left out: {why}.", name_of(tool).unwrap_or_default());
-            param_headers(tool).inspect_err(warn).is_ok()
-        });
-    }
-    tools
 }

@@ -1,97 +1,90 @@
-//! The app's tools by name, for the guards and for the headers of a stateless call.
+//! The app's tools by name, for the permissions and for the headers of a modern call.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::rc::Rc;
+use std::time::Duration;
 
 use tokio::sync::Mutex;
+use tokio::time::Instant;
 
-use super::Relay;
-use super::call::Fault;
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::{Problem, ReplyFault};
 use crate::protocol::json::Raw;
 use crate::protocol::lists::List;
 use crate::protocol::message::words_of;
 use crate::system::text::excerpt;
+use crate::upstream::{Fault, Listed, Session, Trigger, Upstream, fetch_list};
 
-/// Not every app announces a changed tool, and a guard should not go by an old label for long.
-const FRESH_FOR_GUARDS: Duration = Duration::from_secs(30);
+/// Not every app announces a changed tool, and the permissions should not go by an old label for long.
+const LABEL_TTL: Duration = Duration::from_secs(30);
 
-#[derive(Default)]
 pub struct Definitions {
-    known: RefCell<Option<Known>>,
+    upstream: Rc<Upstream>,
+    latest: RefCell<Option<Listing>>,
     /// Held while listing, so that many calls share one list.
-    listing: Mutex<()>,
+    fetching: Mutex<()>,
 }
 
-struct Known {
+struct Listing {
     at: Instant,
-    /// An app may list a name twice; a guard must then pass both.
-    by_name: HashMap<String, Vec<Raw>>,
-    /// Why there is no list, if there is none.
-    problem: Option<Problem>,
+    revision: u64,
+    /// An app may list a name twice; the permissions must then pass both.
+    by_name: Result<HashMap<String, Vec<Raw>>, Fault>,
 }
 
 impl Definitions {
-    pub fn learn(&self, tools: &[Raw]) {
+    pub fn new(upstream: Rc<Upstream>) -> Self {
+        Self { upstream, latest: RefCell::default(), fetching: Mutex::default() }
+    }
+
+    pub fn learn(&self, tools: &[Raw], revision: u64) {
         let mut by_name: HashMap<String, Vec<Raw>> = HashMap::new();
-        for (name, tool) in tools.iter().filter_map(|tool| Some((name_of(tool)?, tool))) {
+        for (name, tool) in tools.iter().filter_map(|tool| Some((List::Tools.key_of(tool)?, tool))) {
             by_name.entry(name).or_default().push(tool.clone());
         }
-        self.known.replace(Some(Known { at: Instant::now(), by_name, problem: None }));
+        self.latest.replace(Some(Listing { at: Instant::now(), revision, by_name: Ok(by_name) }));
     }
 
-    pub fn forget(&self) {
-        self.known.take();
-    }
-
-    fn get(&self, tool: &str, is_good_enough: impl Fn(&Known) -> bool) -> Option<Result<Vec<Raw>, Problem>> {
-        let known = self.known.borrow();
-        let known = known.as_ref().filter(|known| is_good_enough(known))?;
-        Some(known.problem.clone().map_or_else(|| Ok(known.by_name.get(tool).cloned().unwrap_or_default()), Err))
-    }
-}
-
-impl Relay {
-    /// Empty if the app does not list the tool. A list that fails stops only a call that a guard must judge.
-    pub(super) async fn definitions_of(&'static self, tool: &str, is_for_guard: bool) -> Result<Vec<Raw>, Fault> {
+    /// Empty if the app does not list the tool. A list that fails stops only a call that the permissions must judge.
+    pub async fn of(&self, tool: &str, session: &Session, is_for_permission: bool) -> Result<Vec<Raw>, Fault> {
         let asked = Instant::now();
-        let is_good_enough = |known: &Known| {
-            !is_for_guard
-                || known.at >= asked
-                || (known.at.elapsed() < FRESH_FOR_GUARDS && known.by_name.contains_key(tool))
+        let will_do = |listing: &Listing| {
+            let is_fresh = |tools: &HashMap<_, _>| listing.at.elapsed() < LABEL_TTL && tools.contains_key(tool);
+            let is_enough = match &listing.by_name {
+                Ok(tools) => !is_for_permission || is_fresh(tools),
+                Err(fault) => !is_for_permission && !matches!(fault, Fault::Unavailable(_)),
+            };
+            listing.at > asked || (is_enough && listing.revision == session.tools_revision())
         };
-        if self.definitions.get(tool, is_good_enough).is_none() {
-            let _listing = self.definitions.listing.lock().await;
-            if self.definitions.get(tool, is_good_enough).is_none() {
-                self.fetch_definitions().await?;
+        if !self.latest.borrow().as_ref().is_some_and(will_do) {
+            let _fetching = self.fetching.lock().await;
+            if !self.latest.borrow().as_ref().is_some_and(will_do) {
+                self.fetch(session).await;
             }
         }
-        match self.definitions.get(tool, |_| true) {
-            Some(Err(problem)) if is_for_guard => Err(problem.into()),
-            found => Ok(found.and_then(Result::ok).unwrap_or_default()),
+        match self.latest.borrow().as_ref().map(|listing| &listing.by_name) {
+            Some(Ok(tools)) => Ok(tools.get(tool).cloned().unwrap_or_default()),
+            Some(Err(fault)) if is_for_permission || matches!(fault, Fault::Unavailable(_)) => Err(fault.clone()),
+            _ => Ok(Vec::new()),
         }
     }
 
-    async fn fetch_definitions(&'static self) -> Result<(), Fault> {
-        let reason = match self.fetch_list(List::Tools).await {
-            Ok(_) => return Ok(()),
-            Err(away @ Fault::Away(_)) => return Err(away),
-            Err(Fault::Problem(problem)) if problem.kind == ProblemKind::TokenRejected => Err(problem),
-            Err(Fault::Problem(problem)) => Ok(problem.sentence),
-            Err(Fault::Error(error, _)) => Ok(excerpt(&words_of(&error), 200)),
+    async fn fetch(&self, session: &Session) {
+        let app = || session.app().facts();
+        let unlisted = |problem| Problem::ToolsUnknown { app: app(), fault: Box::new(problem) }.into();
+        let fault = match Box::pin(fetch_list(&self.upstream, List::Tools, Trigger::User)).await {
+            Ok(Listed { items, revision, .. }) => return self.learn(&items, revision),
+            Err(unavailable @ Fault::Unavailable(_)) => unavailable,
+            Err(Fault::Problem(problem)) => unlisted(problem),
+            Err(Fault::Error(error, _)) => {
+                let fault = ReplyFault::Error(excerpt(&words_of(&error), 200));
+                unlisted(Problem::UnexpectedReply { app: app(), fault, may_have_run: false })
+            }
         };
-        let problem =
-            reason.map_or_else(|problem| problem, |why| Problem::tools_unknown(&self.config.last_known(), &why));
-        self.definitions.known.replace(Some(Known {
+        self.latest.replace(Some(Listing {
             at: Instant::now(),
-            by_name: HashMap::new(),
-            problem: Some(problem),
+            revision: session.tools_revision(),
+            by_name: Err(fault),
         }));
-        Ok(())
     }
-}
-
-pub fn name_of(tool: &Raw) -> Option<String> {
-    tool.member("name")?.parse()
 }

@@ -1,36 +1,153 @@
 //! Slow calls as jobs, for clients that give up on waiting: the call runs on, and its result is collected later.
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::time::{Instant, sleep};
 
-use super::Relay;
-use super::call::{Answer, Call, Caller, Fault};
-use super::definitions::name_of;
-use crate::problem::{Problem, ProblemKind};
+use super::call::{Answer, Call};
+use crate::connection::config::Config;
+use crate::problem::{BadInput, Problem};
 use crate::protocol::json::Raw;
+use crate::protocol::lists::List;
 use crate::protocol::request::Request;
 use crate::protocol::translate::{InputRequired, tool_text};
 use crate::system::random;
+use crate::upstream::Fault;
 
 const JOB_TOOL: &str = "footbridge_job";
 const MAX_POLL: Duration = Duration::from_secs(20);
-const RESULT_LIFE: Duration = Duration::from_secs(10 * 60);
+const RESULT_TTL: Duration = Duration::from_secs(10 * 60);
 const MAX_JOBS: usize = 100;
 const MAX_RESULT_BYTES: usize = 128 << 20;
 
-/// A page of tools as it is offered when jobs are on.
-pub fn fit_for_jobs(tools: Vec<Raw>) -> Vec<Raw> {
-    // Any call may now answer with a job's id, which a client would reject as not matching the schema.
-    let without_schema = |tool: Raw| match tool.object().filter(|fields| fields.has("outputSchema")) {
-        Some(fields) => fields.with("outputSchema", None).to_raw(),
-        None => tool,
-    };
-    tools.into_iter().filter(|tool| name_of(tool).as_deref() != Some(JOB_TOOL)).map(without_schema).collect()
+pub struct Jobs {
+    config: Rc<Config>,
+    /// Oldest first.
+    all: RefCell<Vec<Job>>,
+    /// The client's list of tools is from when jobs were off, so it could not collect one.
+    is_client_unaware: Cell<bool>,
 }
 
-pub fn job_tool() -> Raw {
+struct Job {
+    id: String,
+    call: Rc<Call>,
+    /// `None` while it runs.
+    expires: Option<Instant>,
+}
+
+impl Jobs {
+    pub fn new(config: Rc<Config>) -> Self {
+        Self { config, all: RefCell::default(), is_client_unaware: false.into() }
+    }
+
+    /// A page of tools as the client is to see it.
+    pub fn offer_with(&self, mut tools: Vec<Raw>, is_last_page: bool) -> Vec<Raw> {
+        let are_on = self.delay().is_some();
+        self.is_client_unaware.set(!are_on);
+        if are_on {
+            tools.retain(|tool| List::Tools.key_of(tool).as_deref() != Some(JOB_TOOL));
+            // Any call may now answer with a job's id, which a client would reject as not matching the schema.
+            for tool in &mut tools {
+                if let Some(fields) = tool.object().filter(|fields| fields.has("outputSchema")) {
+                    *tool = fields.with("outputSchema", None).to_raw();
+                }
+            }
+        }
+        tools.extend((is_last_page && self.offers_tool()).then(job_tool));
+        tools
+    }
+
+    pub fn is_poll(&self, request: &Request) -> bool {
+        request.tool() == Some(JOB_TOOL) && self.offers_tool()
+    }
+
+    /// The call that a poll asks for. If that ended by asking for input which the poll brings, `start` carries it on.
+    pub fn find(&self, poll: &Request, start: impl FnOnce(Request) -> Rc<Call>) -> Result<Rc<Call>, Problem> {
+        let id = poll.fields.child("arguments").read::<String>("job_id").unwrap_or_default();
+        let mut all = self.all.borrow_mut();
+        let job = all.iter_mut().find(|job| job.id == id.trim()).ok_or(BadInput::UnknownJob)?;
+        let (responses, state) = (poll.fields.get("inputResponses").cloned(), poll.fields.get("requestState").cloned());
+        if (responses.is_some() || state.is_some())
+            && matches!(job.call.outcome(), Some(Ok(answer)) if InputRequired::read(&answer.result).is_some())
+        {
+            (job.call, job.expires) = (start(job.call.request.continued(responses, state)), None);
+        }
+        Ok(job.call.clone())
+    }
+
+    pub fn has(&self, call: &Call) -> bool {
+        self.id_of(call).is_some()
+    }
+
+    /// Once a request has waited long enough for the call, the answer that names its job. Otherwise it never ends.
+    pub async fn detach_when_slow(&self, call: &Rc<Call>) -> Answer {
+        let delay = self.config.last_known().saved.job_after_seconds.map(|seconds| Duration::from_secs(seconds.into()));
+        let delay = match self.has(call) {
+            true => Some(delay.unwrap_or(MAX_POLL).min(MAX_POLL)),
+            // A task is the protocol's own kind of job.
+            false => delay.filter(|_| call.request.tool().is_some() && !call.request.fields.has("task")),
+        };
+        if let Some(delay) = delay {
+            sleep(delay).await;
+            if let Some(id) = self.id_of(call).or_else(|| self.add(call)) {
+                let next = format!(
+                    "The call is still running. Call {JOB_TOOL} with this job_id to get its result. Do not repeat the call."
+                );
+                return Answer::local(tool_text(
+                    &json!({ "job_id": id, "status": "running", "next": next }).to_string(),
+                    false,
+                ));
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// Keeps a job's result, at the cost of the oldest others if there is no room.
+    pub fn call_ended(&self, call: &Call) {
+        let mut all = self.all.borrow_mut();
+        let Some(job) = all.iter_mut().find(|job| job.call.id == call.id) else { return };
+        job.expires = Some(Instant::now() + RESULT_TTL);
+        while all.iter().map(|job| size_of_result(&job.call)).sum::<usize>() > MAX_RESULT_BYTES
+            && let Some(oldest) = all.iter().position(|job| job.expires.is_some() && job.call.id != call.id)
+        {
+            all.remove(oldest);
+        }
+    }
+
+    pub fn expire(&self) {
+        self.all.borrow_mut().retain(|job| job.expires.is_none_or(|expires| expires > Instant::now()));
+    }
+
+    /// `None` if the call is simply to be waited for.
+    fn add(&self, call: &Rc<Call>) -> Option<String> {
+        self.delay().filter(|_| !self.is_client_unaware.get())?;
+        let (id, mut all) = (random::name(), self.all.borrow_mut());
+        if all.len() >= MAX_JOBS {
+            let oldest = all.iter().position(|job| job.expires.is_some())?;
+            all.remove(oldest);
+        }
+        all.push(Job { id: id.clone(), call: call.clone(), expires: None });
+        Some(id)
+    }
+
+    fn id_of(&self, call: &Call) -> Option<String> {
+        self.all.borrow().iter().find(|job| job.call.id == call.id).map(|job| job.id.clone())
+    }
+
+    /// Jobs under way can still be collected after the user turns jobs off.
+    fn offers_tool(&self) -> bool {
+        self.delay().is_some() || !self.all.borrow().is_empty()
+    }
+
+    fn delay(&self) -> Option<u32> {
+        self.config.current().ok()?.saved.job_after_seconds
+    }
+}
+
+fn job_tool() -> Raw {
     Raw::of(json!({
         "name": JOB_TOOL,
         "description": "Collects the result of a slow tool call that answered with a job_id. Waits a little; \
@@ -44,111 +161,8 @@ pub fn job_tool() -> Raw {
     }))
 }
 
-impl Relay {
-    /// Jobs under way can still be collected after the user turns jobs off.
-    pub(super) fn offers_job_tool(&self) -> bool {
-        self.job_delay().is_some() || !self.jobs().is_empty()
-    }
-
-    pub(super) fn is_job_poll(&self, request: &Request) -> bool {
-        request.tool() == Some(JOB_TOOL) && self.offers_job_tool()
-    }
-
-    pub(super) fn make_job_if_slow(&'static self, call: &Rc<Call>) {
-        // A task is the protocol's own kind of job.
-        let delay = match call.job.get() {
-            _ if call.request.tool().is_none() || call.request.fields.has("task") => None,
-            Some(_) => Some(self.job_delay().unwrap_or(MAX_POLL).min(MAX_POLL)),
-            None => self.job_delay(),
-        };
-        match delay {
-            Some(delay) => call.after(delay, |call| self.answer_for_now(call)),
-            None => call.clear_timer(),
-        }
-    }
-
-    fn answer_for_now(&'static self, call: &Rc<Call>) {
-        let can_become_a_job =
-            || self.job_delay().is_some() && self.catalog.client_can_collect_jobs() && self.make_room_for_a_job();
-        if call.job.get().is_none() && !can_become_a_job() {
-            return;
-        }
-        let Some(caller) = call.caller.take() else { return };
-        let id = call.job.get_or_init(random::name);
-        let text = json!({
-            "job_id": id,
-            "status": "running",
-            "next": format!("The call is still running. Call {JOB_TOOL} with this job_id to get its result. Do not repeat the call."),
-        });
-        self.answer(caller, Ok(Answer::local(tool_text(&text.to_string(), false))));
-    }
-
-    pub(super) fn poll_job(&'static self, caller: Caller) {
-        let request = caller.request.clone();
-        let id = request.fields.child("arguments").read::<String>("job_id").map(|id| id.trim().to_owned());
-        let Some(call) = self.jobs().into_iter().find(|call| call.job.get() == id.as_ref()) else {
-            let problem = Problem::new(
-                ProblemKind::BadInput,
-                "There is no job with that job_id. A result is kept for ten minutes, in the conversation that started it.",
-                "Check in the app whether the work was done before starting it again.",
-            );
-            return self.answer(caller, Err(problem.into()));
-        };
-        // One request waits for a job at a time.
-        self.answer_for_now(&call);
-        let (responses, state) =
-            (request.fields.get("inputResponses").cloned(), request.fields.get("requestState").cloned());
-        let asked_for_input = |outcome: &mut Result<Answer, Fault>| {
-            (responses.is_some() || state.is_some())
-                && outcome.as_ref().is_ok_and(|answer| InputRequired::read(&answer.result).is_some())
-        };
-        let is_continued = call.outcome.borrow_mut().take_if(asked_for_input).is_some();
-        if is_continued {
-            self.run(&call, Rc::new(call.request.continued(responses, state)));
-        }
-        self.ask_again(&call);
-        self.attend(&call, caller);
-    }
-
-    /// Lets a request wait for work that is already under way.
-    pub(super) fn attend(&'static self, call: &Rc<Call>, caller: Caller) {
-        call.caller.replace(Some(caller));
-        if call.is_running() {
-            self.make_job_if_slow(call);
-        }
-        self.advance(call);
-    }
-
-    pub(super) fn keep_job_result(&'static self, call: &Rc<Call>) {
-        call.after(RESULT_LIFE, |call| self.calls.remove(call));
-        let finished = self.jobs().into_iter().filter(|other| !other.is_running() && !Rc::ptr_eq(other, call));
-        let mut total = size_of_result(call);
-        for other in finished.rev() {
-            total += size_of_result(&other);
-            if total > MAX_RESULT_BYTES {
-                self.calls.remove(&other);
-            }
-        }
-    }
-
-    /// With no room, the call is simply waited for.
-    fn make_room_for_a_job(&self) -> bool {
-        let jobs = self.jobs();
-        jobs.len() < MAX_JOBS
-            || jobs.iter().find(|job| !job.is_running()).map(|oldest| self.calls.remove(oldest)).is_some()
-    }
-
-    fn jobs(&self) -> Vec<Rc<Call>> {
-        self.calls.matching(|call| call.job.get().is_some())
-    }
-
-    fn job_delay(&self) -> Option<Duration> {
-        self.app().ok()?.saved.job_after_seconds.map(|seconds| Duration::from_secs(seconds.into()))
-    }
-}
-
 fn size_of_result(call: &Call) -> usize {
-    match &*call.outcome.borrow() {
+    match call.outcome() {
         Some(Ok(Answer { result: json, .. }) | Err(Fault::Error(json, _))) => json.bytes().len(),
         _ => 0,
     }

@@ -9,6 +9,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::Notify;
 
 use crate::protocol::message::Message;
+use crate::system::memory::FROM_APP;
 
 /// Below this, copying a payload costs less than a write of its own.
 const LARGE_PAYLOAD: usize = 64 * 1024;
@@ -35,7 +36,7 @@ impl Output {
         if payload.len() < LARGE_PAYLOAD {
             tail.extend_from_slice(&payload);
         } else {
-            self.pieces.borrow_mut().extend([std::mem::take(&mut *tail).into(), payload]);
+            self.pieces.borrow_mut().extend([std::mem::take(&mut *tail).into(), FROM_APP.count(payload)]);
         }
         tail.extend_from_slice(b"}\n");
         self.filled.notify_one();

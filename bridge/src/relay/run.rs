@@ -2,39 +2,38 @@
 
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::task::spawn_local;
 use tokio::time::{sleep, timeout};
 
+use super::dispatch::Relay;
+use super::input::read_messages;
 use super::stdio::{self, Borrowed};
-use super::{Config, Relay};
-use crate::protocol::buffer::MessageBuffer;
-use crate::protocol::message;
+use crate::connection::config::Config;
 use crate::system::process::{self, Parent};
 
 /// How often the settings, an absent app and the client itself are looked at.
-const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+const TICK_INTERVAL: Duration = Duration::from_millis(500);
 /// For requests that were piped in before the input ended.
-const FINISHING_TIME: Duration = Duration::from_millis(1500);
+const FINISH_TIMEOUT: Duration = Duration::from_millis(1500);
 /// For each step of leaving. Claude Code kills a server half a second after interrupting it.
-const PARTING_TIME: Duration = Duration::from_millis(200);
+const EXIT_STEP_TIMEOUT: Duration = Duration::from_millis(200);
 /// For a client that is still reading a large last answer.
-const WRITING_TIME: Duration = Duration::from_secs(5);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Serves the client on standard input and output until it leaves. Returns whether the app was ever reached.
 pub async fn serve(config: Config) -> bool {
     process::allow_many_open_files();
     process::survive_file_size_limits();
-    let interrupted = process::interrupted();
-    let relay = Relay::new(config);
+    let (interrupted, parent) = (process::interrupted(), Parent::current());
     let (_borrowed, stdio) = Borrowed::take();
-    let writer = spawn_local(relay.output.write_to(stdio.output));
-    let watcher = spawn_local(keep_watch(relay, Parent::current()));
+    let relay = Relay::start(config);
+    let [writing, watching, reading] = [(); 3].map(|()| relay.clone());
+    let writer = spawn_local(async move { writing.output().write_to(stdio.output).await });
+    let watcher = spawn_local(async move { keep_watch(&watching, parent).await });
     let reader = spawn_local(async move {
-        read_messages(relay, stdio.input).await;
-        let _ = timeout(FINISHING_TIME, relay.calls.none_waiting()).await;
-        relay.give_up_on_calls();
-        let _ = timeout(WRITING_TIME, relay.output.is_written()).await;
+        read_messages(stdio.input, |message| reading.receive(message)).await;
+        reading.finish(FINISH_TIMEOUT).await;
+        let _ = timeout(WRITE_TIMEOUT, reading.output().is_written()).await;
     });
     let stoppable = [reader.abort_handle(), watcher.abort_handle()];
     tokio::select! {
@@ -44,45 +43,17 @@ pub async fn serve(config: Config) -> bool {
         () = interrupted => {}
     }
     stoppable.iter().for_each(|task| task.abort());
-    relay.give_up_on_calls();
-    let _ = timeout(PARTING_TIME, async { tokio::join!(relay.end_session(), relay.output.is_written()) }).await;
-    relay.withdraw_presence();
-    relay.recorder.flush(PARTING_TIME);
-    relay.worker.flush(PARTING_TIME);
-    relay.link.has_connected()
-}
-
-async fn read_messages(relay: &'static Relay, mut input: impl AsyncRead + Unpin) {
-    let mut line = MessageBuffer::default();
-    let take = |line: &mut MessageBuffer| match line.take() {
-        Ok(text) => message::parse(&text).into_iter().for_each(|message| relay.receive(message)),
-        Err(malformed) => relay.receive(Err(malformed)),
-    };
-    let mut chunk = Vec::with_capacity(64 * 1024);
-    while input.read_buf(&mut chunk).await.is_ok_and(|count| count > 0) {
-        let mut rest = &chunk[..];
-        while let Some(end) = memchr::memchr(b'\n', rest) {
-            line.push(&rest[..end]);
-            take(&mut line);
-            rest = &rest[end + 1..];
-        }
-        line.push(rest);
-        // The requests just read go out before the next read finds that there is nothing more.
-        if chunk.ends_with(b"\n") {
-            tokio::task::yield_now().await;
-        }
-        chunk.clear();
-    }
-    take(&mut line);
+    let _ = timeout(EXIT_STEP_TIMEOUT, relay.finish(Duration::ZERO)).await;
+    relay.close(EXIT_STEP_TIMEOUT).await
 }
 
 /// Returns when the client is gone.
-async fn keep_watch(relay: &'static Relay, parent: Parent) {
+async fn keep_watch(relay: &Relay, parent: Parent) {
     loop {
-        sleep(WATCH_INTERVAL).await;
+        sleep(TICK_INTERVAL).await;
         if parent.has_exited() || stdio::is_output_closed() {
             return;
         }
-        relay.look_for_the_app();
+        relay.tick();
     }
 }

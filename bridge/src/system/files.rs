@@ -1,15 +1,36 @@
 //! Reading and writing files so that a crash, or a second writer, loses nothing.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use atomic_write_file::AtomicWriteFile;
-
+use super::staging::Staged;
 use super::text;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// Tells one state of a file from another at the cost of a single system call. The default is that of no file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    modified: Option<SystemTime>,
+    size: u64,
+    inode: (u64, i64),
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let Ok(metadata) = fs::metadata(path) else { return Self::default() };
+        #[cfg(unix)]
+        let inode = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let inode = (0, 0);
+        Self { modified: metadata.modified().ok(), size: metadata.len(), inode }
+    }
+}
 
 /// A file's text, or `None` if there is no such file.
 pub fn read_text(path: &Path, max_bytes: u64) -> io::Result<Option<String>> {
@@ -53,16 +74,7 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
 /// Replaces one of Footbridge's own files in one step. A symbolic link stays a link.
 pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
     create_folder_of(path)?;
-    #[cfg_attr(not(unix), allow(unused_mut))]
-    let mut options = AtomicWriteFile::options();
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        atomic_write_file::unix::OpenOptionsExt::preserve_mode(&mut options, false);
-    }
-    let mut file = options.open(fs::canonicalize(path).as_deref().unwrap_or(path))?;
-    file.write_all(contents)?;
-    file.commit()
+    Staged::private(fs::canonicalize(path).as_deref().unwrap_or(path), contents)?.commit()
 }
 
 /// Takes the lock file at `path`. It is released when the returned file is dropped, or its process dies.
@@ -81,6 +93,20 @@ pub fn lock(path: &Path) -> io::Result<File> {
     }
 }
 
+/// Deletes all but the newest files and folders in one of Footbridge's own folders.
+pub fn keep_newest(folder: &Path, count: usize) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> =
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    paths.sort();
+    for (_, path) in paths.iter().rev().skip(count) {
+        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+    }
+}
+
 fn create_folder_of(path: &Path) -> io::Result<()> {
+    if !path.has_root() {
+        return Err(io::Error::other("there is no home folder"));
+    }
     path.parent().map_or(Ok(()), create_private_folder)
 }

@@ -1,28 +1,45 @@
-//! Warnings on standard error, which clients keep in their logs.
+//! The log on standard error, which clients keep. No line may hold a token or a payload.
 
 use std::io::{self, Write};
-use std::sync::OnceLock;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::Duration;
 
-const MAX_WAITING: usize = 64;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
-pub fn start() {
-    tracing_subscriber::fmt().with_writer(|| Lossy).with_max_level(tracing::Level::WARN).with_target(false).init();
+use super::environment::Environment;
+use super::worker::Worker;
+
+const LEVEL_VARIABLE: &str = "FOOTBRIDGE_LOG";
+
+static WRITER: Worker = Worker::new();
+
+/// Commands other than `serve` print their problems themselves, and log only if asked to.
+pub fn start(environment: &Environment, warns_unasked: bool) {
+    let asked = environment.variable(LEVEL_VARIABLE).map(str::parse::<LevelFilter>);
+    if asked.is_none() && !warns_unasked {
+        return;
+    }
+    let level = asked.as_ref().and_then(|level| level.as_ref().ok()).copied().unwrap_or(LevelFilter::WARN);
+    // Libraries log addresses whole, and an address may hold a secret.
+    let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let lines = tracing_subscriber::fmt::layer().with_writer(|| Lossy).with_target(false);
+    tracing_subscriber::registry().with(lines).with(only_ours).init();
+    if asked.is_some_and(|level| level.is_err()) {
+        tracing::warn!("{LEVEL_VARIABLE} is ignored: it must be off, warn or debug.");
+    }
 }
 
-/// Writes from a thread of its own, and drops lines rather than wait: some clients never read the stream.
+pub fn flush() {
+    WRITER.flush(Duration::from_millis(50));
+}
+
+/// Drops lines rather than wait: some clients never read the stream.
 struct Lossy;
 
 impl Write for Lossy {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        static QUEUE: OnceLock<SyncSender<Vec<u8>>> = OnceLock::new();
-        let queue = QUEUE.get_or_init(|| {
-            let (queue, lines) = sync_channel::<Vec<u8>>(MAX_WAITING);
-            let _ = std::thread::Builder::new()
-                .spawn(move || lines.iter().try_for_each(|line| io::stderr().write_all(&line)));
-            queue
-        });
-        let _ = queue.try_send(line.to_vec());
+        let copy = line.to_vec();
+        WRITER.later(move || drop(io::stderr().write_all(&copy)));
         Ok(line.len())
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::environment::Environment;
+use crate::problem::Problem;
 
 pub const HOME_VARIABLE: &str = "FOOTBRIDGE_HOME";
 
@@ -23,6 +24,11 @@ impl Home {
                 data: environment.local_data_folder().join("footbridge"),
             },
         }
+    }
+
+    /// Without a home folder the paths are relative, and would put files wherever the program was started.
+    pub fn check(&self) -> Result<(), Problem> {
+        if self.config.has_root() && self.data.has_root() { Ok(()) } else { Err(Problem::NoHomeFolder) }
     }
 
     pub fn settings_file(&self) -> PathBuf {

@@ -1,31 +1,37 @@
-//! A thread that does the bridge's disk writes in order, so that a slow disk delays no call.
+//! A thread that does slow writes in order, so that they delay no call. It starts when first needed.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
-type Job = Box<dyn FnOnce() + Send>;
+type Chore = Box<dyn FnOnce() + Send>;
 
-/// Past this the disk has stalled, and writes are dropped.
-const MAX_WAITING: usize = 64;
+/// Past this the writes have stalled, and further ones are dropped.
+const MAX_WAITING: usize = 512;
 
 #[derive(Default)]
-pub struct Worker(OnceCell<SyncSender<Job>>);
+pub struct Worker(OnceLock<SyncSender<Chore>>);
 
 impl Worker {
-    pub fn later(&self, job: impl FnOnce() + Send + 'static) {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn later(&self, chore: impl FnOnce() + Send + 'static) {
         let queue = self.0.get_or_init(|| {
-            let (queue, jobs) = mpsc::sync_channel::<Job>(MAX_WAITING);
-            let _ = std::thread::Builder::new().spawn(move || jobs.into_iter().for_each(|job| job()));
+            let (queue, chores) = mpsc::sync_channel::<Chore>(MAX_WAITING);
+            let _ = std::thread::Builder::new().spawn(move || chores.into_iter().for_each(|chore| chore()));
             queue
         });
-        let _ = queue.try_send(Box::new(job));
+        let _ = queue.try_send(Box::new(chore));
     }
 
     /// Blocks until what was handed over is done.
     pub fn flush(&self, timeout: Duration) {
-        let (done, finished) = mpsc::channel::<()>();
-        self.later(move || drop(done));
-        let _ = finished.recv_timeout(timeout);
+        if self.0.get().is_some() {
+            let (done, finished) = mpsc::channel::<()>();
+            self.later(move || drop(done));
+            let _ = finished.recv_timeout(timeout);
+        }
     }
 }

@@ -1,14 +1,26 @@
-//! The ways a request to an app ends without a result, told apart by whether it may have run.
+//! The ways a request to an app ends without a result.
 
-use std::fmt;
+use std::time::Duration;
 
-use crate::problem::Problem;
+use crate::problem::{HttpReply, Problem};
+use crate::protocol::era::Era;
 use crate::protocol::json::Raw;
 use crate::protocol::message::{
-    HEADER_MISMATCH, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
-    UNSUPPORTED_VERSION, code_of,
+    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
+    UNSUPPORTED_VERSION, URL_ELICITATION_REQUIRED, code_of,
 };
 
+const NOT_INITIALIZED: [&str; 7] = [
+    "not initiali",
+    "not yet initiali",
+    "not been initiali",
+    "uninitiali",
+    "before initiali",
+    "expect initiali",
+    "initialize first",
+];
+
+/// How one attempt ended, told apart by whether the request may have run.
 #[derive(Clone, Debug)]
 pub enum Failure {
     /// No byte of the request reached the app.
@@ -21,7 +33,23 @@ pub enum Failure {
     Final(Problem),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// How a request ended, once there is nothing more to try.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// A JSON-RPC error, passed on with its code and data.
+    Error(Raw, Era),
+    /// The app cannot be used now, and the request did not run.
+    Unavailable(Problem),
+    Problem(Problem),
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Refusal {
     pub status: u16,
     /// The JSON-RPC error, if there was one.
@@ -29,6 +57,9 @@ pub struct Refusal {
     pub has_our_id: bool,
     /// The start of what the app said, fit to be shown.
     pub words: String,
+    pub retry_after: Option<Duration>,
+    /// In place of an answer the app named an address to post to, as on the transport of 2024.
+    pub names_endpoint: bool,
 }
 
 impl Refusal {
@@ -36,32 +67,61 @@ impl Refusal {
         self.error.as_ref().and_then(code_of)
     }
 
-    pub fn mentions_session(&self) -> bool {
-        let words = self.words.to_lowercase();
-        ["session", "initializ", "initialis", "handshake"].iter().any(|word| words.contains(word))
+    pub fn reply(&self) -> HttpReply {
+        HttpReply { status: self.status, excerpt: self.words.clone() }
     }
 
-    /// Whether only an app of the stateless era would say this.
-    pub fn is_stateless(&self) -> bool {
+    pub fn says(&self, phrases: &[&str]) -> bool {
+        let words = self.words.to_lowercase();
+        phrases.iter().any(|phrase| words.contains(phrase))
+    }
+
+    /// Whether it is one of the ways in which the specification, the SDKs and Indigo report a lost session.
+    pub fn reports_lost_session(&self, carried_session: bool) -> bool {
+        let names_session = self.says(&["session"]);
+        let is_from_transport = matches!(self.status, 400 | 401 | 422) && !self.has_our_id;
+        (self.status == 404 && carried_session)
+            || (is_from_transport && (names_session || self.says(&NOT_INITIALIZED)))
+            || (self.status < 500 && self.code() == Some(INVALID_REQUEST) && names_session)
+    }
+
+    pub fn refuses_version(&self) -> bool {
+        let is_from_transport = (self.status == 400 && !self.has_our_id) || self.code() == Some(INVALID_REQUEST);
+        let names_version = self.says(&["protocol version", "protocol-version"]);
+        self.status < 500 && (self.code() == Some(UNSUPPORTED_VERSION) || (is_from_transport && names_version))
+    }
+
+    /// Some apps report a lost session with a 401 too.
+    pub fn rejects_credential(&self) -> bool {
+        self.status == 401 && !self.reports_lost_session(true)
+    }
+
+    /// Servers guard against DNS rebinding by refusing names that they do not know themselves by.
+    pub fn refuses_host(&self) -> bool {
+        self.status == 421
+            || (self.status == 403 && self.says(&["host", "origin"]))
+            || (self.status == 400 && self.says(&["host header", "invalid host"]))
+    }
+
+    pub fn is_header_mismatch(&self) -> bool {
+        self.status < 500 && self.code() == Some(HEADER_MISMATCH)
+    }
+
+    /// Whether only an app of the modern era would say this.
+    pub fn is_modern(&self) -> bool {
         matches!(self.code(), Some(HEADER_MISMATCH | MISSING_CAPABILITY | UNSUPPORTED_VERSION))
     }
 
     /// Whether it is about this one request or this one moment, and so says nothing of the session.
     pub fn is_about_the_request(&self) -> bool {
-        let is_specific =
-            matches!(self.code(), Some(METHOD_NOT_FOUND | INVALID_PARAMS | RESOURCE_NOT_FOUND | MISSING_CAPABILITY));
-        let is_passing = matches!(self.status, 413 | 429 | 502..=504);
-        (is_passing || (self.has_our_id && is_specific)) && !self.mentions_session()
-    }
-
-    /// Whether HTTP or the specification itself says that the request was turned away before anything ran.
-    pub fn is_from_the_door(&self) -> bool {
-        (self.is_client_error() && !self.has_our_id) || self.code() == Some(UNSUPPORTED_VERSION)
-    }
-
-    /// Whether it may as well be a failure part-way through the request, with nothing to say otherwise.
-    pub fn reads_as_a_crash(&self) -> bool {
-        !self.mentions_session() && (self.status >= 500 || self.code() == Some(INTERNAL_ERROR))
+        let is_specific = matches!(
+            self.code(),
+            Some(
+                METHOD_NOT_FOUND | INVALID_PARAMS | RESOURCE_NOT_FOUND | MISSING_CAPABILITY | URL_ELICITATION_REQUIRED
+            )
+        );
+        let is_passing = matches!(self.status, 403 | 413 | 502..=504) || (self.has_our_id && is_specific);
+        self.status == 429 || self.retry_after.is_some() || (is_passing && !self.says(&["session", "initiali"]))
     }
 
     pub fn is_client_error(&self) -> bool {
@@ -72,22 +132,13 @@ impl Refusal {
     pub fn is_like(&self, other: &Self) -> bool {
         // The words may quote a request's id or the time.
         let letters = |refusal: &Self| refusal.words.replace(|c: char| c.is_ascii_digit(), "");
-        let say_the_same = letters(self) == letters(other) || (self.mentions_session() && other.mentions_session());
-        let is_door = self.is_client_error() && !other.is_about_the_request();
-        self.status == other.status && (is_door || (self.code() == other.code() && say_the_same))
+        let say_the_same = letters(self) == letters(other) || (self.says(&["session"]) && other.says(&["session"]));
+        let is_from_transport = self.is_client_error() && !other.is_about_the_request();
+        self.status == other.status && (is_from_transport || (self.code() == other.code() && say_the_same))
     }
 
     /// The versions that the app says it would take.
     pub fn supported_versions(&self) -> Option<Vec<String>> {
         self.error.as_ref()?.member("data")?.member("supported")?.parse()
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.words.as_str() {
-            "" => write!(f, "HTTP {} with an empty body", self.status),
-            words => write!(f, "HTTP {}: {words}", self.status),
-        }
     }
 }

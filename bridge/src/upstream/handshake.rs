@@ -7,120 +7,171 @@ use reqwest::header::HeaderValue;
 use tokio::time::timeout;
 use url::Url;
 
-use super::http::Http;
-use super::http_sse::SharedStream;
-use super::wire::Wire;
-use super::{Failure, Refusal, Session, Target};
+use super::event_stream::Arrival;
+use super::failure::{Failure, Refusal};
+use super::http::{Http, rejection};
+use super::session::{Session, spread_ids};
+use super::transport::{Dialect, Transport};
+use crate::connection::Finder;
 use crate::connection::address::{masked, second_guess};
-use crate::connection::{Connection, Finder};
-use crate::problem::{Problem, ProblemKind};
+use crate::connection::cache::Cache;
+use crate::problem::Problem;
 use crate::protocol::era::{Era, LEGACY_VERSIONS, MODERN_VERSION};
 use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::Object;
 use crate::protocol::message::{INVALID_PARAMS, METHOD_NOT_FOUND, Message, UNSUPPORTED_VERSION};
+use crate::protocol::sse::{ResumePoint, SseEvent};
 
-/// An app of the handshake era may meet a method it does not know with silence.
+/// A legacy app may meet a method it does not know with silence.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 
-impl Session {
-    /// Offers the app the era `first`, then the other one, then the transport of 2024.
-    pub async fn open(
-        app: Rc<Connection>,
-        target: Target,
-        client: &ClientIdentity,
-        first: Era,
-        limit: Duration,
-    ) -> Result<Self, Problem> {
-        let http = Http::new(app.clone(), target.clone())?;
-        let at = |url| Opening { http: &http, url, client };
+pub struct Handshake<'a> {
+    pub http: Rc<Http>,
+    pub client: &'a ClientIdentity,
+    pub cache: &'a Cache,
+}
+
+impl Handshake<'_> {
+    /// Opens a session and caches what it shows. With `trusts_cache`, an era that the app lacked lately is not offered.
+    pub async fn run(&self, trusts_cache: bool, limit: Duration) -> Result<Session, Problem> {
+        let (app, era) = (&self.http.app, self.client.era);
+        let lacking = trusts_cache.then(|| self.cache.lacking_era(app)).flatten().filter(|(lacks, _)| *lacks == era);
+        let first = if lacking.is_some() { era.other() } else { era };
+        let mut session = self.open_within(first, limit).await?;
+        // Another app, or another version of it, may speak the client's era after all.
+        if lacking.is_some_and(|(_, info)| session.era() == first && session.identity.info != info) {
+            let _ = timeout(PROBE_TIMEOUT, session.end()).await;
+            session = self.open_within(era, limit).await?;
+        }
+        let secrets = &self.http.login().secrets;
+        self.cache.save_identity(app, &session.identity, secrets);
+        self.cache.save_lacking_era(app, &session.identity, session.lacks, secrets);
+        if session.transport.dialect == Dialect::Legacy {
+            self.cache.save_last_session(app, session.as_last_session(), secrets);
+        }
+        Ok(session)
+    }
+
+    /// Whether the app refuses a second handshake. Ending its one session would then leave it useless until restarted.
+    pub async fn is_the_only_one(&self, session: &Session) -> bool {
+        if session.transport.session_id.borrow().is_none() {
+            return false;
+        }
+        let second = self.session(&session.transport.url.borrow(), Dialect::Legacy);
+        match second.ask("initialize", self.client.initialize_params(&session.version), &async |_| {}).await {
+            Err(Failure::Refused(refusal)) => is_already_initialized(&refusal),
+            _ => {
+                second.end().await;
+                false
+            }
+        }
+    }
+
+    async fn open_within(&self, first: Era, limit: Duration) -> Result<Session, Problem> {
+        let (app, url) = (&self.http.app, &self.http.target.url);
         let open = async {
-            let opened = at(target.url.clone()).open(first).await;
-            if let (Err(Problem { kind: ProblemKind::NoEndpointThere, .. }), Some((Finder::Address(typed), _))) =
-                (&opened, &app.finder)
+            let opened = self.open(url, first).await.map_err(|failure| self.problem_of(url, failure));
+            if let (Err(Problem::NoEndpointThere { .. }), Some((Finder::Address(typed), _))) = (&opened, &app.finder)
                 && let Some(url) = second_guess(typed, app.preset)
             {
-                return at(url).open(first).await.or(opened);
+                tracing::debug!("no endpoint there; trying {}", masked(&url));
+                return match self.open(&url, first).await.map_err(|failure| self.problem_of(&url, failure)) {
+                    Err(problem @ (Problem::TokenRejected { .. } | Problem::AppBusy { .. })) => Err(problem),
+                    second => second.or(opened),
+                };
             }
             opened
         };
-        timeout(limit, open).await.unwrap_or_else(|_| Err(Problem::not_answering(&app, &masked(&target.url))))
+        timeout(limit, open).await.unwrap_or_else(|_| Err(self.problem_of(url, Failure::CutOff)))
     }
-}
 
-struct Opening<'a> {
-    http: &'a Http,
-    url: Url,
-    client: &'a ClientIdentity,
-}
-
-impl Opening<'_> {
-    async fn open(&self, first: Era) -> Result<Session, Problem> {
+    /// Offers the app the era `first`, then the other one, then the transport of 2024.
+    async fn open(&self, url: &Url, first: Era) -> Result<Session, Failure> {
+        let url = &self.http.within_origin(url)?;
         if self.http.app.preset.bare_requests {
-            return match self.initialize(self.session(Era::Legacy)).await {
+            return match self.initialize(self.session(url, Dialect::Legacy)).await {
                 // Such an app keeps no state, so its tools work even if it has no use for a handshake.
                 Err(Failure::Refused(refusal)) if matches!(refusal.code(), Some(METHOD_NOT_FOUND | INVALID_PARAMS)) => {
-                    Ok(self.session(Era::Legacy))
+                    Ok(self.session(url, Dialect::Legacy))
                 }
-                other => other.map_err(|failure| self.problem_of(failure)),
+                other => other,
             };
         }
-        let mut stateless = None;
+        let mut modern = None;
         if first == Era::Modern {
-            stateless = match timeout(PROBE_TIMEOUT, self.discover()).await {
-                Ok(outcome) => Some(self.worth_another_try(outcome)?),
+            modern = match timeout(PROBE_TIMEOUT, self.discover(url)).await {
+                Ok(Ok(session)) => return Ok(session),
+                // A gateway may forbid only the method that it does not know.
+                Ok(Err(failure @ Failure::Refused(Refusal { status: 403, .. }))) => Some(failure),
+                Ok(Err(failure)) => Some(worth_another_era(failure)?),
                 Err(_) => None,
             };
         }
-        let stateless = match stateless {
-            Some(Ok(session)) => return Ok(session),
-            Some(Err(failure)) => Some(failure),
-            None => None,
+        let legacy = match self.initialize(self.session(url, Dialect::Legacy)).await {
+            Ok(mut session) => {
+                session.lacks = lacking(Era::Modern, modern.as_ref());
+                return Ok(session);
+            }
+            Err(Failure::Refused(refusal)) if refusal.names_endpoint => {
+                return self.open_http_sse(url).await.unwrap_or(Err(Failure::Refused(refusal)));
+            }
+            Err(failure) => worth_another_era(failure)?,
         };
-        let handshake = match self.worth_another_try(self.initialize(self.session(Era::Legacy)).await)? {
-            Ok(session) => return Ok(Session { lacks: lacking(Era::Modern, stateless.as_ref()), ..session }),
-            Err(failure) => failure,
-        };
-        let stateless = match stateless {
+        let modern = match modern {
             Some(failure) => failure,
-            None => match self.worth_another_try(self.discover().await)? {
-                Ok(session) => return Ok(Session { lacks: lacking(Era::Legacy, Some(&handshake)), ..session }),
-                Err(failure) => failure,
+            None => match self.discover(url).await {
+                Ok(mut session) => {
+                    session.lacks = lacking(Era::Legacy, Some(&legacy));
+                    return Ok(session);
+                }
+                Err(failure) => worth_another_era(failure)?,
             },
         };
-        self.last_resorts(handshake, stateless).await.map_err(|failure| self.problem_of(failure))
+        self.last_resorts(url, legacy, modern).await
     }
 
-    async fn last_resorts(&self, handshake: Failure, stateless: Failure) -> Result<Session, Failure> {
-        let (Failure::Refused(old), Failure::Refused(new)) = (&handshake, &stateless) else { return Err(handshake) };
-        let wants_stateless = old.is_stateless() || old.code() == Some(METHOD_NOT_FOUND);
-        if wants_stateless && new.has_our_id && new.code() == Some(METHOD_NOT_FOUND) {
-            return Ok(self.session(Era::Modern));
+    async fn last_resorts(&self, url: &Url, legacy: Failure, modern: Failure) -> Result<Session, Failure> {
+        let (Failure::Refused(initialize), Failure::Refused(discover)) = (&legacy, &modern) else { return Err(legacy) };
+        let wants_modern = initialize.is_modern() || initialize.code() == Some(METHOD_NOT_FOUND);
+        if wants_modern && discover.has_our_id && discover.code() == Some(METHOD_NOT_FOUND) {
+            return Ok(self.session(url, Dialect::Modern));
         }
-        if wants_stateless {
-            return Err(stateless);
+        if wants_modern {
+            return Err(modern);
         }
-        if matches!(old.status, 400 | 404 | 405) && !new.is_stateless() {
-            let mut session = self.session(Era::Legacy);
-            if let Ok(Some(stream)) = timeout(PROBE_TIMEOUT, SharedStream::open(&mut session.wire)).await {
-                session.shared_stream = Some(stream?);
-                return self.initialize(session).await;
+        if matches!(initialize.status, 400 | 404 | 405) && !discover.is_modern() {
+            return self.open_http_sse(url).await.unwrap_or(Err(legacy));
+        }
+        Err(legacy)
+    }
+
+    /// `None` if the app does not use the transport of 2024.
+    async fn open_http_sse(&self, url: &Url) -> Option<Result<Session, Failure>> {
+        tracing::debug!("trying the HTTP+SSE transport of 2024");
+        let session = self.session(url, Dialect::HttpSse);
+        let first_event = async {
+            let mut stream = session.transport.get(ResumePoint::default()).await?;
+            Ok((stream.next().await, stream))
+        };
+        let (event, stream) = match timeout(PROBE_TIMEOUT, first_event).await.ok()? {
+            Err(Failure::Refused(refusal)) if refusal.status == 401 || refusal.retry_after.is_some() => {
+                return Some(Err(Failure::Refused(refusal)));
             }
-        }
-        Err(handshake)
+            opened => opened.ok()?,
+        };
+        let Arrival::Event(SseEvent { name, data: Ok(address) }) = event? else { return None };
+        let named = url.join(str::from_utf8(&address).ok().filter(|_| name == "endpoint")?.trim()).ok()?;
+        match self.http.within_origin(&named) {
+            Ok(url) => session.transport.url.replace(url),
+            Err(failure) => return Some(Err(failure)),
+        };
+        session.transport.replies.open();
+        session.shared_stream.replace(Some(stream));
+        Some(self.initialize(session).await)
     }
 
-    /// Stops at a failure that another era would meet too.
-    fn worth_another_try(&self, outcome: Result<Session, Failure>) -> Result<Result<Session, Failure>, Problem> {
-        match outcome {
-            Err(
-                failure @ (Failure::NotSent(_) | Failure::Final(_) | Failure::Refused(Refusal { status: 401, .. })),
-            ) => Err(self.problem_of(failure)),
-            other => Ok(other),
-        }
-    }
-
-    async fn discover(&self) -> Result<Session, Failure> {
-        let mut session = self.session(Era::Modern);
+    async fn discover(&self, url: &Url) -> Result<Session, Failure> {
+        let mut session = self.session(url, Dialect::Modern);
         let ask = async || session.ask("server/discover", Object::default(), &async |_| {}).await;
         let names_ours =
             |versions: Option<Vec<String>>| versions.is_some_and(|all| all.iter().any(|one| one == MODERN_VERSION));
@@ -135,7 +186,7 @@ impl Opening<'_> {
         let result = result?.object().unwrap_or_default();
         if !names_ours(result.read("supportedVersions")) {
             let words = format!("it does not speak protocol version {MODERN_VERSION} or any before it");
-            return Err(Failure::Refused(Refusal { status: 200, error: None, has_our_id: true, words }));
+            return Err(Failure::Refused(Refusal { status: 200, has_our_id: true, words, ..Refusal::default() }));
         }
         session.identity = Identity::read(Era::Modern, &result, self.http.app.title());
         Ok(session)
@@ -146,8 +197,11 @@ impl Opening<'_> {
         let (result, offered) = loop {
             let offered = tried[tried.len() - 1].clone();
             let ask = session.ask("initialize", self.client.initialize_params(&offered), &async |_| {});
-            let refusal = match session.pumping(ask).await {
+            let refusal = match pumping(&session, ask).await {
                 Ok(result) => break (result.object().unwrap_or_default(), offered),
+                Err(Failure::Refused(refusal)) if is_already_initialized(&refusal) => {
+                    return self.rejoin(session).await.ok_or(Failure::Refused(refusal));
+                }
                 Err(Failure::Refused(refusal)) => refusal,
                 Err(failure) => return Err(failure),
             };
@@ -156,69 +210,100 @@ impl Opening<'_> {
         session.identity = Identity::read(Era::Legacy, &result, self.http.app.title());
         session.version = result.read("protocolVersion").unwrap_or(offered);
         if !self.http.app.preset.bare_requests {
-            session.wire.version = HeaderValue::from_str(&session.version).ok();
+            session.transport.version = HeaderValue::from_str(&session.version).ok();
         }
+        self.http.note_accepted();
         // Whether the app took it shows in the next request.
-        let _ =
-            timeout(PROBE_TIMEOUT, session.deliver(&Message::notification("notifications/initialized", None))).await;
+        let initialized = Message::notification("notifications/initialized", None);
+        let _ = timeout(PROBE_TIMEOUT, session.deliver(&initialized)).await;
         Ok(session)
     }
 
-    /// A session in which nothing has been said yet.
-    fn session(&self, era: Era) -> Session {
-        let mut wire = Wire::new(self.http.clone(), self.url.clone());
-        let mut version = self.client.legacy_version;
-        if era == Era::Modern {
-            version = MODERN_VERSION;
-            wire.version = Some(HeaderValue::from_static(version));
-            wire.is_handshake_era = false;
-        }
-        let identity = Identity { era, ..Identity::assumed(self.http.app.title(), None) };
-        Session {
-            wire,
-            shared_stream: None,
-            client: self.client.clone(),
-            identity,
-            version: version.to_owned(),
-            lacks: None,
-        }
-    }
-
-    fn problem_of(&self, failure: Failure) -> Problem {
-        let (app, address) = (&self.http.app, masked(&self.url));
-        match failure {
-            Failure::NotSent(problem) | Failure::Final(problem) => problem,
-            Failure::CutOff => Problem::not_answering(app, &address),
-            Failure::Refused(refusal) => match (refusal.status, &refusal.error) {
-                (401 | 403, _) => self.http.access_problem(&refusal),
-                (200..300 | 404 | 405, None) if !refusal.has_our_id => {
-                    Problem::no_endpoint_there(app, &address, refusal)
-                }
-                _ => Problem::handshake_refused(app, refusal),
-            },
-        }
-    }
-}
-
-impl Session {
-    /// Awaits a request while nobody else is listening, which the transport of 2024 needs somebody to do.
-    pub(super) async fn pumping<T>(&self, request: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-        let Some(stream) = &self.shared_stream else { return request.await };
-        let pump = async {
-            stream.pump(&self.wire, &async |_| {}).await;
-            std::future::pending().await
+    /// Carries on in the session that an earlier bridge or check opened, with an app that opens only one.
+    async fn rejoin(&self, mut session: Session) -> Option<Session> {
+        tracing::debug!("the app is initialized already; rejoining its session");
+        let (app, header) = (&self.http.app, |text: &Option<String>| HeaderValue::from_str(text.as_ref()?).ok());
+        let last = self.cache.last_session(app);
+        session.transport.session_id.replace(header(&last.id));
+        session.transport.version = header(&last.version);
+        session.version = last.version.unwrap_or(session.version);
+        session.identity =
+            self.cache.identity(app).filter(|cached| cached.era == Era::Legacy).unwrap_or(session.identity);
+        session.is_shared.set(true);
+        spread_ids();
+        let works = match pumping(&session, session.probe()).await? {
+            Err(Failure::Refused(refusal)) => refusal.code() == Some(METHOD_NOT_FOUND),
+            outcome => outcome.is_ok(),
         };
-        tokio::select! {
-            outcome = request => outcome,
-            never = pump => never,
+        works.then_some(session)
+    }
+
+    fn session(&self, url: &Url, dialect: Dialect) -> Session {
+        let mut transport = Transport::new(self.http.clone(), url.clone(), dialect);
+        let mut version = self.client.legacy_version;
+        if dialect == Dialect::Modern {
+            version = MODERN_VERSION;
+            transport.version = Some(HeaderValue::from_static(version));
+        }
+        Session::new(transport, self.client.clone(), version)
+    }
+
+    fn problem_of(&self, url: &Url, failure: Failure) -> Problem {
+        let (app, address) = (self.http.app.facts(), masked(url));
+        let refusal = match failure {
+            Failure::NotSent(problem) | Failure::Final(problem) => return problem,
+            Failure::CutOff => return Problem::NotAnswering { app, address },
+            Failure::Refused(refusal) => refusal,
+        };
+        match (refusal.status, refusal.retry_after) {
+            (400 | 401 | 403 | 496, _) if self.http.was_asked_for_certificate() && refusal.says(&["certificate"]) => {
+                Problem::ClientCertificateWanted { app }
+            }
+            _ if refusal.refuses_host() => Problem::HostRefused { app, reply: refusal.reply() },
+            (401 | 403, _) => rejection(&self.http.app, &self.http.login().credential, refusal.reply()),
+            (_, Some(wait)) => Problem::AppBusy { app, retry_in_seconds: wait.as_secs_f64().ceil() as u64 },
+            (200..300 | 404 | 405, _) if refusal.error.is_none() && !refusal.has_our_id => {
+                Problem::NoEndpointThere { app, address, reply: refusal.reply() }
+            }
+            _ => Problem::HandshakeRefused { app, reply: refusal.reply() },
         }
     }
 }
 
-/// The newest handshake version not yet offered, among those that a refusal lists or hints at.
+/// Awaits a request before the listener has started, while the transport of 2024 needs somebody to read its stream.
+async fn pumping<T>(session: &Session, request: impl Future<Output = T>) -> T {
+    let Some(mut stream) = session.shared_stream.take() else { return request.await };
+    let pump = async {
+        session.transport.pump(&mut stream, &async |_| {}).await;
+        session.transport.replies.close();
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        outcome = request => outcome,
+        never = pump => never,
+    };
+    session.shared_stream.replace(Some(stream));
+    outcome
+}
+
+/// Stops at a failure that another era would meet too. Each further try could count as another failed login.
+fn worth_another_era(failure: Failure) -> Result<Failure, Failure> {
+    match &failure {
+        Failure::CutOff => Ok(failure),
+        Failure::Refused(refusal) if !matches!(refusal.status, 401 | 403 | 421) && refusal.retry_after.is_none() => {
+            Ok(failure)
+        }
+        _ => Err(failure),
+    }
+}
+
+fn is_already_initialized(refusal: &Refusal) -> bool {
+    refusal.says(&["initiali"]) && refusal.says(&["already", "only once", "duplicate"])
+}
+
+/// The newest legacy version not yet offered, among those that a refusal lists or hints at.
 fn next_version(refusal: &Refusal, tried: &[String]) -> Option<String> {
-    let is_about_version =
-        refusal.error.is_some() && !refusal.is_stateless() && refusal.words.to_lowercase().contains("version");
+    let is_about_version = refusal.error.is_some() && !refusal.is_modern() && refusal.says(&["version"]);
     let guesses = || is_about_version.then(|| LEGACY_VERSIONS.map(str::to_owned).to_vec());
     let candidates = refusal.supported_versions().or_else(guesses).filter(|_| tried.len() < LEGACY_VERSIONS.len())?;
     candidates.into_iter().filter(|version| version.as_str() < MODERN_VERSION && !tried.contains(version)).max()

@@ -1,61 +1,93 @@
 //! HTTP to one origin, and to no other.
 
-use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::error::Error;
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, USER_AGENT};
+use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER, USER_AGENT};
 use reqwest::{Method, Request, Response};
+use tokio::time::Instant;
 use url::Url;
 
+use super::credentials::Credential;
+use super::failure::Failure;
+use super::redirect::within_origin;
+use super::rejections::{Offer, Rejections};
+use super::target::Target;
 use super::tls::Verifier;
-use super::{Failure, Refusal, Target};
 use crate::connection::Connection;
-use crate::connection::address::{is_local, masked};
-use crate::connection::locate::localhost;
-use crate::problem::{Problem, ProblemKind};
+use crate::connection::address::{is_local, is_loopback, masked};
+use crate::connection::probe::{localhost, not_reached};
+use crate::connection::secrets::Secrets;
+use crate::problem::{HttpReply, Problem, ProblemKind};
 use crate::system::environment::Platform;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Shorter than servers keep an idle connection: a call sent just as they close one would have an unknown outcome.
-const IDLE_CONNECTION_LIFE: Duration = Duration::from_millis(1500);
+const POOL_IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 const MAX_REDIRECTS: usize = 5;
+/// For a 429 that does not say how long to wait.
+const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
-#[derive(Clone)]
 pub struct Http {
     pub app: Rc<Connection>,
     pub target: Target,
     client: reqwest::Client,
     verifier: Arc<Verifier>,
-    authorization: Option<HeaderValue>,
+    rejections: Rc<Rejections>,
+    login: RefCell<Rc<Login>>,
+    has_answered: Cell<bool>,
+    /// The app has asked for no requests before this.
+    retry_at: Cell<Option<Instant>>,
+}
+
+/// A credential, and all that follows from it.
+pub struct Login {
+    pub credential: Credential,
+    pub secrets: Secrets,
+    pub offer: Offer,
+    header: Option<HeaderValue>,
 }
 
 impl Http {
-    pub fn new(app: Rc<Connection>, target: Target) -> Result<Self, Problem> {
-        let (url, verifier) = (&target.url, Verifier::new(target.trusted_certificate.clone()));
-        let failed = |error| Problem::secure_connection_failed(&app, &masked(url), error);
-        let client = client_for(&target, &verifier).map_err(failed)?;
-        let authorization = match &target.token {
-            Some(token) => HeaderValue::from_str(&token.authorization()).ok(),
-            // reqwest turns a name and password in the address into the header.
-            None => {
-                client.get(url.clone()).build().ok().and_then(|mut request| request.headers_mut().remove(AUTHORIZATION))
-            }
-        };
-        let authorization = authorization.map(|mut value| {
-            value.set_sensitive(true);
-            value
-        });
-        Ok(Self { app, target, client, verifier, authorization })
+    pub fn new(
+        app: Rc<Connection>,
+        target: Target,
+        credential: Credential,
+        rejections: Rc<Rejections>,
+    ) -> Result<Self, Problem> {
+        let verifier = Verifier::new(target.trusted_certificate.clone());
+        let client = client_for(&target.url, is_direct(&target.url, &credential), &verifier).map_err(|error| {
+            Problem::SecureConnectionFailed { app: app.facts(), address: masked(&target.url), why: error.to_string() }
+        })?;
+        let offer = rejections.offer(&app, &target, &credential);
+        let login = RefCell::new(Login::new(&client, &target.url, credential, offer));
+        Ok(Self { app, target, client, verifier, rejections, login, has_answered: false.into(), retry_at: None.into() })
+    }
+
+    pub fn login(&self) -> Rc<Login> {
+        self.login.borrow().clone()
+    }
+
+    /// Whether this client can carry the credential. One that goes through a proxy in the clear cannot.
+    pub fn suits(&self, credential: &Credential) -> bool {
+        is_direct(&self.target.url, credential) == is_direct(&self.target.url, &self.login.borrow().credential)
+    }
+
+    /// Applies from the next request on.
+    pub fn replace_credential(&self, credential: Credential) {
+        let offer = self.rejections.offer(&self.app, &self.target, &credential);
+        self.login.replace(Login::new(&self.client, &self.target.url, credential, offer));
     }
 
     /// Sends a request, following redirects within the origin. Unlike a browser, it keeps a POST a POST.
     ///
-    /// A 302 may also follow a POST that has run, so it is followed only if the request `is_repeatable`.
+    /// Only 307 and 308 prove that a POST has not run, so others are followed only if the request `is_repeatable`.
     pub async fn send(
         &self,
         method: Method,
@@ -65,133 +97,168 @@ impl Http {
         is_repeatable: bool,
     ) -> Result<Response, Failure> {
         headers.insert(USER_AGENT, HeaderValue::from_static(concat!("footbridge/", env!("CARGO_PKG_VERSION"))));
-        headers.extend(self.authorization.clone().map(|value| (AUTHORIZATION, value)));
-        let (mut url, mut tried) = (self.within_origin(url)?, Vec::new());
+        headers.extend(self.login.borrow().header.clone().map(|value| (AUTHORIZATION, value)));
+        if is_loopback(&self.target.url) {
+            // Compressing costs more than it saves here. An answer that comes compressed anyway is still read.
+            headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        }
+        let (mut url, mut tried) = (url, Vec::new());
         loop {
             let mut request = Request::new(method.clone(), url);
             *request.headers_mut() = headers.clone();
             *request.body_mut() = body.clone().map(Into::into);
-            let response = self.execute(request).await?;
+            let response = self.client.execute(request).await.map_err(|error| self.failure_of(&error))?;
+            self.has_answered.set(true);
             let status = response.status().as_u16();
-            let location = response.headers().get(LOCATION).filter(|_| matches!(status, 301 | 302 | 307 | 308));
+            if let Some(wait) = retry_after(&response).filter(|_| method == Method::POST) {
+                self.retry_at.set(self.retry_at.get().max(Some(Instant::now() + wait)));
+            }
+            let is_followed = matches!(status, 307 | 308) || (is_repeatable && matches!(status, 301 | 302));
+            let location = is_followed.then(|| response.headers().get(LOCATION)).flatten();
             let Some(next) = location.and_then(|location| response.url().join(location.to_str().ok()?).ok()) else {
                 return Ok(response);
             };
-            url = self.within_origin(next)?;
-            if status == 302 && !is_repeatable {
-                return Ok(response);
-            }
+            tracing::debug!("HTTP {status}: redirected to {}", self.shown(&next));
+            url = self.within_origin(&next)?;
             tried.push(response.url().clone());
             if tried.len() > MAX_REDIRECTS || tried.contains(&url) {
-                let place = format!("{} again and again", self.scrubbed(&masked(&url)));
-                return Err(Failure::Final(Problem::redirected(&self.app, &place)));
+                return Err(Failure::Final(Problem::RedirectLoop { app: self.app.facts(), to: self.shown(&url) }));
             }
         }
     }
 
-    pub fn within_origin(&self, mut url: Url) -> Result<Url, Failure> {
+    pub fn within_origin(&self, named: &Url) -> Result<Url, Failure> {
         let own = &self.target.url;
-        if (url.scheme(), url.host(), url.port()) != (own.scheme(), own.host(), own.port()) {
-            return Err(Failure::Final(Problem::redirected(&self.app, &self.scrubbed(&masked(&url)))));
-        }
-        if has_credentials(&url) {
-            let _ = (url.set_username(""), url.set_password(None));
-        }
-        Ok(url)
+        within_origin(own, named).ok_or_else(|| {
+            Failure::Final(match (own.scheme(), named.scheme()) {
+                ("https", "http") => Problem::RedirectToPlainHttp { app: self.app.facts() },
+                _ => Problem::Redirected { app: self.app.facts(), to: self.shown(named) },
+            })
+        })
     }
 
-    /// An app's words without the secrets that it may be repeating back.
-    pub fn scrubbed(&self, words: &str) -> String {
-        let url = &self.target.url;
-        let as_written = url
-            .query()
-            .unwrap_or_default()
-            .split('&')
-            .map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value).into());
-        let token = self.target.token.as_ref().map(|token| token.expose());
-        let secrets = token
-            .into_iter()
-            .chain(url.password())
-            .map(Cow::from)
-            .chain(as_written)
-            .chain(url.query_pairs().map(|(_, value)| value));
-        // Replacing something as short as "key" would garble the words and give the secret away.
-        secrets.filter(|secret| secret.len() > 3).fold(words.to_owned(), |words, secret| words.replace(&*secret, "…"))
+    /// When the pause that the app has asked for ends, unless it has.
+    pub fn retry_at(&self) -> Option<Instant> {
+        self.retry_at.get().filter(|at| *at > Instant::now())
     }
 
-    /// The words for a 401 or a 403.
-    pub fn access_problem(&self, refusal: &Refusal) -> Problem {
-        let (words, sent_one) = (refusal.words.to_lowercase(), self.target.token.is_some());
-        match refusal.status {
-            // Servers guard against DNS rebinding by refusing names they do not know themselves by.
-            403 if ["host", "origin"].iter().any(|word| words.contains(word)) => {
-                Problem::name_refused(&self.app, refusal)
-            }
-            403 => Problem::token_rejected(&self.app, sent_one, refusal),
-            status => Problem::token_rejected(&self.app, sent_one, format_args!("HTTP {status}")),
+    /// A request has just looked the app up. Anything sent later in its wake must look again, and wait out a pause.
+    pub async fn check_welcome(&self) -> Result<(), Failure> {
+        while let Some(at) = self.retry_at() {
+            tokio::time::sleep_until(at).await;
         }
+        // The port may be a stranger's by now.
+        let has_moved_away = match self.app.locate() {
+            Ok(location) => Target::new(&self.app, &location) != self.target,
+            Err(problem) => problem.kind() == ProblemKind::NotRunning,
+        };
+        if has_moved_away {
+            return Err(Failure::NotSent(Problem::NotRunning { app: self.app.facts(), address: None }));
+        }
+        let login = self.login();
+        let rejected = self.rejections.find(&login.offer);
+        rejected.map_or(Ok(()), |reply| Err(Failure::Final(rejection(&self.app, &login.credential, reply))))
     }
 
-    /// Whether the discovery file has stopped naming this process at this address. The port may be a stranger's by now.
-    pub fn has_moved_away(&self) -> bool {
-        match self.app.locate() {
-            Ok(location) => {
-                let now = Target::new(&self.app, &location, None);
-                (now.url, now.pid) != (self.target.url.clone(), self.target.pid)
-            }
-            Err(problem) => problem.kind == ProblemKind::NotRunning,
-        }
+    /// Lifts an earlier rejection of the credential, for every bridge.
+    pub fn note_accepted(&self) {
+        self.rejections.remove(&self.login.borrow().offer);
     }
 
     pub fn rejected_certificate(&self) -> Option<String> {
         self.verifier.rejected()
     }
 
-    /// Only a failure to connect proves that nothing was sent.
-    async fn execute(&self, request: Request) -> Result<Response, Failure> {
-        self.client.execute(request).await.map_err(|error| {
-            if error.is_connect() { self.not_connected(&error, error.is_timeout()) } else { Failure::CutOff }
-        })
+    pub fn was_asked_for_certificate(&self) -> bool {
+        self.verifier.was_asked_for_certificate()
     }
 
-    fn not_connected(&self, error: &(dyn Error + 'static), timed_out: bool) -> Failure {
-        let (app, url) = (&self.app, &self.target.url);
-        let mut kind = if timed_out { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
-        for cause in causes(error) {
-            if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
-                return Failure::NotSent(match (self.verifier.rejected(), &self.target.trusted_certificate) {
-                    (Some(fingerprint), None) => Problem::certificate_untrusted(app, &fingerprint),
-                    (Some(fingerprint), Some(_)) => Problem::certificate_changed(app, &fingerprint),
-                    (None, _) => Problem::secure_connection_failed(app, &masked(url), tls),
-                });
+    fn shown(&self, url: &Url) -> String {
+        self.login.borrow().secrets.blank_text(&masked(url))
+    }
+
+    /// Only a failure to connect proves that nothing was sent.
+    fn failure_of(&self, error: &reqwest::Error) -> Failure {
+        let (app, url) = (self.app.facts(), &self.target.url);
+        let insecure = |app, why: String| Problem::SecureConnectionFailed { app, address: masked(url), why };
+        let tls = causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>());
+        let io = causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>()).last().map(io::Error::kind);
+        Failure::NotSent(match (tls.and_then(|_| self.verifier.rejected()), tls) {
+            (Some(fingerprint), _) => match self.target.trusted_certificate {
+                None => Problem::CertificateUntrusted { app, fingerprint },
+                Some(_) => Problem::CertificateChanged { app, fingerprint },
+            },
+            // In TLS 1.3 the app objects only after the handshake, or just hangs up.
+            _ if self.was_asked_for_certificate() && !self.has_answered.get() => {
+                return Failure::Final(Problem::ClientCertificateWanted { app });
             }
-            kind = cause.downcast_ref::<io::Error>().map_or(kind, io::Error::kind);
-        }
-        Failure::NotSent(match kind {
-            io::ErrorKind::UnexpectedEof if url.scheme() == "https" => {
-                Problem::secure_connection_failed(app, &masked(url), "it hung up")
+            _ if !error.is_connect() => return Failure::CutOff,
+            (None, Some(tls)) => insecure(app, tls.to_string()),
+            _ if io == Some(io::ErrorKind::UnexpectedEof) && url.scheme() == "https" => {
+                insecure(app, "it hung up".into())
             }
-            _ => app.not_reached(url, kind, Platform::CURRENT),
+            _ => {
+                let otherwise = if error.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
+                not_reached(&self.app, url, io.unwrap_or(otherwise), Platform::CURRENT)
+            }
         })
     }
 }
 
-fn client_for(target: &Target, verifier: &Arc<Verifier>) -> Result<reqwest::Client, Box<dyn Error>> {
+impl Login {
+    fn new(client: &reqwest::Client, url: &Url, credential: Credential, offer: Offer) -> Rc<Self> {
+        let mut header = match &credential.token {
+            Some(token) => HeaderValue::from_str(&token.authorization()).ok(),
+            // reqwest turns a name and password in the address into the header.
+            None => client.get(url.clone()).build().ok().and_then(|mut get| get.headers_mut().remove(AUTHORIZATION)),
+        };
+        header.iter_mut().for_each(|value| value.set_sensitive(true));
+        Rc::new(Self { secrets: Secrets::of(url, credential.token.as_ref()), credential, offer, header })
+    }
+}
+
+/// The problem for a 401 or a 403.
+pub fn rejection(app: &Connection, credential: &Credential, reply: HttpReply) -> Problem {
+    let was_sent = credential.token.is_some();
+    match reply.status {
+        403 => Problem::Forbidden { app: app.facts(), was_sent, reply, may_have_run: false },
+        _ => Problem::TokenRejected { app: app.facts(), was_sent, origin: app.token_origin() },
+    }
+}
+
+/// How long a response that is no success asks to be left alone.
+pub fn retry_after(response: &Response) -> Option<Duration> {
+    let status = response.status().as_u16();
+    let stated = (status >= 400).then(|| response.headers().get(RETRY_AFTER)?.to_str().ok()).flatten();
+    let wait = stated.map(str::trim).and_then(|text| match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+    });
+    wait.or((status == 429).then_some(DEFAULT_RETRY_AFTER)).map(|wait| wait.min(MAX_RETRY_AFTER))
+}
+
+/// A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.
+fn is_direct(url: &Url, credential: &Credential) -> bool {
+    is_local(url) || (credential.token.is_some() && url.scheme() == "http")
+}
+
+fn client_for(url: &Url, is_direct: bool, verifier: &Arc<Verifier>) -> Result<reqwest::Client, Box<dyn Error>> {
+    tracing::debug!(
+        "connecting to {} {}",
+        masked(url),
+        if is_direct { "directly" } else { "or a proxy, if one is set" }
+    );
     let builder = reqwest::Client::builder()
         .tls_backend_preconfigured(verifier.client_config()?)
         .http1_only()
+        .http1_title_case_headers()
+        .cookie_store(true)
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
         .resolve_to_addrs("localhost", &localhost(0))
         .connect_timeout(CONNECT_TIMEOUT)
-        .pool_idle_timeout(IDLE_CONNECTION_LIFE);
-    // A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.
-    let is_direct = is_local(&target.url) || (target.token.is_some() && target.url.scheme() == "http");
+        .pool_idle_timeout(POOL_IDLE_TIMEOUT);
     Ok(if is_direct { builder.no_proxy() } else { builder }.build().map_err(reqwest::Error::without_url)?)
-}
-
-fn has_credentials(url: &Url) -> bool {
-    !url.username().is_empty() || url.password().is_some()
 }
 
 /// The chain of causes, including those that `io::Error` wraps but leaves out of `source`.

@@ -1,42 +1,32 @@
-//! The app's side of the bridge: HTTP, TLS, streams and the session.
+//! The app's side of the bridge. `Upstream` is its one handle; the rest is how that talks HTTP, TLS and MCP.
 
-mod checkup;
+mod backoff;
+mod body;
+mod certificate;
+mod credentials;
+mod event;
 mod event_stream;
 mod failure;
 mod handshake;
 mod http;
-mod http_sse;
+mod listener;
+mod recovery;
+mod redirect;
+mod rejections;
+mod replies;
+mod retry;
 mod session;
+mod supervisor;
+mod target;
+mod timeouts;
 mod tls;
-mod wire;
+mod transport;
 
-use url::Url;
-
-pub use self::checkup::{Certificate, Checkup, certificate, checkup};
-pub use self::failure::{Failure, Refusal};
+pub use self::certificate::{Certificate, certificate};
+pub use self::event::{Event, Events};
+pub use self::failure::{Failure, Fault};
+pub use self::recovery::{Attempt, Listed, Recovery, fetch_list};
+pub use self::rejections::Rejections;
 pub use self::session::{Session, next_id};
-use crate::connection::token::Token;
-use crate::connection::{Connection, Location};
-
-/// Everything a session depends on. When any of it changes, so must the session.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Target {
-    pub url: Url,
-    pub token: Option<Token>,
-    pub trusted_certificate: Option<String>,
-    /// A restart of a stateless app shows only in its discovery file.
-    pub pid: Option<u32>,
-    pub preset: &'static str,
-}
-
-impl Target {
-    pub fn new(app: &Connection, location: &Location, token: Option<Token>) -> Self {
-        Self {
-            url: location.url.clone(),
-            token,
-            trusted_certificate: app.saved.trusted_certificate.clone(),
-            pid: location.published.as_ref().and_then(|published| published.pid),
-            preset: app.preset.id,
-        }
-    }
-}
+pub use self::supervisor::{Trigger, Upstream};
+pub use self::timeouts::Timeouts;

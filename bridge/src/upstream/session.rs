@@ -1,63 +1,135 @@
 //! A conversation with an app, in whichever era and transport it speaks.
 
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::event_stream::{Arrival, messages_in};
-use super::http_sse::SharedStream;
-use super::wire::Wire;
-use super::{Failure, Refusal, Target};
+use tokio::time::timeout;
+
+use super::event_stream::EventStream;
+use super::failure::{Failure, Refusal};
+use super::http::{Http, Login};
+use super::retry::SessionCheck;
+use super::transport::{Dialect, Transport};
 use crate::connection::Connection;
 use crate::connection::address::masked;
-use crate::problem::Problem;
+use crate::connection::cache::{Cache, LastSession};
+use crate::connection::token::Token;
+use crate::problem::{Problem, ReplyFault};
 use crate::protocol::era::{Era, LogLevel};
 use crate::protocol::headers::{self, ParamHeader};
 use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::{Object, Raw};
-use crate::protocol::lists::List;
+use crate::protocol::lists::{List, write_cursor};
 use crate::protocol::malformed::MAX_MESSAGE_BYTES;
 use crate::protocol::message::{METHOD_NOT_FOUND, Message};
 use crate::protocol::request::Request;
-use crate::protocol::sse::ResumePoint;
 use crate::protocol::translate;
+use crate::system::text::excerpt;
 
-const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(3);
 const LIST_TIMEOUT: Duration = Duration::from_secs(25);
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(30);
+/// For the app to confirm what is set up on the client's behalf. Past it, things go ahead regardless.
+pub const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_PAGES: usize = 2000;
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
 /// The bridge numbers all it sends, so that nobody's ids collide and no peer has to repeat an odd one exactly.
 pub fn next_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
+    NEXT_ID.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Bridges that share a session must not give the same ids, or the app would mix their answers up.
+pub(super) fn spread_ids() {
+    NEXT_ID.fetch_max((1 + u64::from(std::process::id()) % 20_000) * 100_000, Ordering::Relaxed);
 }
 
 pub struct Session {
-    pub(super) wire: Wire,
-    pub(super) shared_stream: Option<SharedStream>,
-    pub client: ClientIdentity,
+    pub(super) transport: Transport,
+    /// On the transport of 2024, until the listener takes it over.
+    pub(super) shared_stream: RefCell<Option<EventStream>>,
+    pub(super) client: ClientIdentity,
     pub identity: Identity,
     pub version: String,
     /// The era that the app was offered first and turned down.
-    pub lacks: Option<Era>,
+    pub(super) lacks: Option<Era>,
+    /// The app opens only one session, so others may be using this one too, and it is never ended.
+    pub(super) is_shared: Cell<bool>,
+    first_login: Rc<Login>,
+    in_flight: Rc<()>,
+    tools_revision: Cell<u64>,
+    log_level: Cell<Option<LogLevel>>,
 }
 
 impl Session {
+    /// One in which nothing has been said yet.
+    pub(super) fn new(transport: Transport, client: ClientIdentity, version: &str) -> Self {
+        let era = if transport.dialect == Dialect::Modern { Era::Modern } else { Era::Legacy };
+        Self {
+            identity: Identity { era, ..Identity::assumed(transport.http.app.title(), None) },
+            first_login: transport.http.login(),
+            transport,
+            shared_stream: RefCell::default(),
+            client,
+            version: version.to_owned(),
+            lacks: None,
+            is_shared: false.into(),
+            in_flight: Rc::default(),
+            tools_revision: next_id().into(),
+            log_level: None.into(),
+        }
+    }
+
     pub fn era(&self) -> Era {
         self.identity.era
     }
 
     pub fn app(&self) -> &Connection {
-        &self.wire.http.app
+        &self.http().app
     }
 
-    pub fn target(&self) -> &Target {
-        &self.wire.http.target
+    pub fn token(&self) -> Option<Token> {
+        self.http().login().credential.token.clone()
+    }
+
+    /// What the app said, without the secrets that it may have repeated.
+    pub fn blank(&self, text: &str) -> String {
+        self.http().login().secrets.blank_text(text)
+    }
+
+    pub(super) fn http(&self) -> &Http {
+        &self.transport.http
     }
 
     /// Whether the app would notice, and say, that it had forgotten this conversation.
-    pub fn is_stateful(&self) -> bool {
-        self.wire.session_id.borrow().is_some() || self.shared_stream.is_some()
+    pub(super) fn is_stateful(&self) -> bool {
+        self.transport.session_id.borrow().is_some() || self.transport.dialect == Dialect::HttpSse
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        Rc::strong_count(&self.in_flight) > 1
+    }
+
+    pub(super) fn has_replaced_credential(&self) -> bool {
+        self.first_login.credential != self.http().login().credential
+    }
+
+    pub(super) fn as_last_session(&self) -> LastSession {
+        let id = self.transport.session_id.borrow().as_ref().and_then(|id| id.to_str().ok().map(str::to_owned));
+        LastSession { id, version: self.transport.version.as_ref().map(|_| self.version.clone()) }
+    }
+
+    /// Changes whenever the app's tools may have. No two sessions share a revision.
+    pub fn tools_revision(&self) -> u64 {
+        self.tools_revision.get()
+    }
+
+    pub fn invalidate_tools(&self) {
+        self.tools_revision.set(next_id());
     }
 
     /// Sends a request in the app's era. The result is in that era too.
@@ -65,36 +137,68 @@ impl Session {
         &self,
         id: u64,
         request: &Request,
-        mirrors: &[ParamHeader],
+        params: &[ParamHeader],
         log_level: Option<LogLevel>,
         hear: &impl AsyncFn(Message),
     ) -> Result<Raw, Failure> {
+        let _in_flight = (request.method != "subscriptions/listen").then(|| self.in_flight.clone());
+        let login = self.http().login();
+        let headers = if self.era() == Era::Modern { headers::of_request(request, params) } else { Vec::new() };
         let params = translate::params(request, self.era(), &self.client, log_level);
         let message = Message::Request { id: Raw::of(id), method: request.method.clone(), params };
-        match (&self.shared_stream, self.era()) {
-            (Some(stream), _) => stream.request(&self.wire, id, &message).await,
-            (None, Era::Legacy) => self.wire.request(id, &message, Vec::new(), hear).await,
-            (None, Era::Modern) => self.wire.request(id, &message, headers::of_request(request, mirrors), hear).await,
+        tracing::debug!("request {id}: sending {}", login.secrets.blank_text(&excerpt(&request.method, 60)));
+        let outcome = self.transport.request(id, &message, headers, hear).await;
+        match &outcome {
+            Ok(result) => tracing::debug!("request {id}: a result of {} bytes", result.bytes().len()),
+            Err(Failure::Refused(refusal)) => {
+                tracing::debug!(
+                    "request {id}: refused with HTTP {} and error code {:?}",
+                    refusal.status,
+                    refusal.code()
+                );
+            }
+            Err(Failure::NotSent(problem)) => tracing::debug!("request {id}: not sent ({:?})", problem.kind()),
+            Err(Failure::CutOff) => tracing::debug!("request {id}: the connection broke"),
+            Err(Failure::Final(problem)) => tracing::debug!("request {id}: failed ({:?})", problem.kind()),
         }
+        outcome.map(|result| if translate::is_tool_error(&result) { login.secrets.blank_json(result) } else { result })
     }
 
     /// One of the bridge's own requests.
-    pub async fn ask(&self, method: &str, fields: Object, hear: &impl AsyncFn(Message)) -> Result<Raw, Failure> {
-        self.request(next_id(), &Request::own(method, fields), &[], None, hear).await
+    pub(super) async fn ask(&self, method: &str, fields: Object, hear: &impl AsyncFn(Message)) -> Result<Raw, Failure> {
+        Box::pin(self.request(next_id(), &Request::own(method, fields), &[], None, hear)).await
     }
 
-    /// Sends a notification or a response, neither of which the stateless era has over HTTP.
+    /// A request on the client's behalf, whose failure the client has no way to hear.
+    pub(super) async fn tell(&self, method: &str, fields: Object) {
+        let tell = async {
+            self.http().check_welcome().await?;
+            self.ask(method, fields, &async |_| {}).await
+        };
+        let _ = timeout(CONFIRMATION_TIMEOUT, tell).await;
+    }
+
+    /// Has a legacy app log at this level at least. Other requests may be running, so it is never raised.
+    pub async fn lower_log_level(&self, level: LogLevel) {
+        if self.era() == Era::Legacy && self.log_level.get().is_none_or(|set| level < set) {
+            self.tell("logging/setLevel", Object::default().with("level", Raw::of(level))).await;
+            self.log_level.set(Some(level));
+        }
+    }
+
+    /// Sends a notification or a response, neither of which the modern era has over HTTP.
     pub async fn deliver(&self, message: &Message) -> Result<(), Failure> {
         let is_unwanted = self.app().preset.bare_requests && matches!(message, Message::Notification { .. });
         if self.era() == Era::Modern || is_unwanted {
             return Ok(());
         }
-        self.wire.deliver(message, Vec::new()).await
+        timeout(DELIVERY_TIMEOUT, self.transport.deliver(message)).await.unwrap_or(Err(Failure::CutOff))
     }
 
     /// A whole list, page by page.
-    pub async fn list(&self, list: List, hear: &impl AsyncFn(Message)) -> Result<Vec<Raw>, Failure> {
-        let unexpected = |what| Failure::Final(Problem::unexpected_reply(self.app(), what));
+    pub(super) async fn list(&self, list: List, hear: &impl AsyncFn(Message)) -> Result<Vec<Raw>, Failure> {
+        let app = || self.app().facts();
+        let unexpected = |fault| Failure::Final(Problem::UnexpectedReply { app: app(), fault, may_have_run: false });
         let pages = async {
             let (mut items, mut cursor, mut cursors, mut size) = (Vec::new(), None, HashSet::new(), 0);
             for _ in 0..MAX_PAGES {
@@ -102,19 +206,24 @@ impl Session {
                     Err(Failure::Refused(refusal)) if self.is_not_offered(list, refusal.code()) => return Ok(items),
                     other => other?,
                 };
-                let page = list.page(&result).ok_or_else(|| unexpected("its list has the wrong shape"))?;
+                let page = list.page(&result, self.era()).ok_or_else(|| unexpected(ReplyFault::MisshapenList))?;
                 items.extend(page.items);
                 let Some(next) = page.next else { return Ok(items) };
                 size += result.bytes().len();
-                cursor = Some(Raw::of(&next));
+                cursor = write_cursor(Some(&next), Era::Legacy);
                 if size > MAX_MESSAGE_BYTES || !cursors.insert(next) {
                     break;
                 }
             }
-            Err(unexpected("its list never ends"))
+            Err(unexpected(ReplyFault::EndlessList))
         };
-        let silent = |_| Err(Failure::Final(Problem::not_answering(self.app(), &masked(&self.target().url))));
-        tokio::time::timeout(LIST_TIMEOUT, pages).await.unwrap_or_else(silent)
+        let silent =
+            |_| Err(Failure::Final(Problem::NotAnswering { app: app(), address: masked(&self.http().target.url) }));
+        timeout(LIST_TIMEOUT, pages).await.unwrap_or_else(silent)
+    }
+
+    pub fn cache_list(&self, cache: &Cache, list: List, items: &[Raw]) {
+        cache.save_list(self.app(), list, items, &self.http().login().secrets);
     }
 
     /// Whether an error to a list only means that the app has none of that kind.
@@ -122,70 +231,36 @@ impl Session {
         code == Some(METHOD_NOT_FOUND) && (list != List::Tools || !self.identity.offers(list.capability()))
     }
 
-    /// Whether a refusal means that the app no longer knows this session.
-    ///
-    /// Apps word that in many ways, and a tool's own error may use the same words. What tells them apart is whether a
-    /// harmless request is now refused alike.
-    pub async fn is_lost(&self, refusal: &Refusal) -> bool {
-        if refusal.is_about_the_request() {
-            return false;
+    /// Finds out whether a refusal was about the session. A tool's own error may use the same words; what tells them
+    /// apart is what a harmless request meets now.
+    pub(super) async fn check_after(&self, refusal: &Refusal) -> SessionCheck {
+        let is_lost = |refusal: &Refusal| refusal.reports_lost_session(self.is_stateful()) || refusal.refuses_version();
+        if is_lost(refusal) && (!refusal.has_our_id || refusal.is_modern()) {
+            return SessionCheck::Lost;
+        }
+        if refusal.rejects_credential() || (refusal.is_about_the_request() && !is_lost(refusal)) {
+            return SessionCheck::Inconclusive;
         }
         match self.probe().await {
-            Some(Ok(_)) => false,
-            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) => true,
-            // With no second opinion, only the wording of the specification and the SDKs is believed.
-            _ => self.is_stateful() && refusal.is_from_the_door() && refusal.mentions_session(),
-        }
-    }
-
-    pub async fn takes_requests(&self) -> bool {
-        match self.probe().await {
-            Some(Err(Failure::Refused(refusal))) => refusal.code() == Some(METHOD_NOT_FOUND),
-            outcome => outcome.is_some_and(|outcome| outcome.is_ok()),
+            // An app without tools may say so with a 404.
+            Some(Err(Failure::Refused(again))) if is_lost(&again) && !again.is_about_the_request() => {
+                SessionCheck::Lost
+            }
+            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) && !again.is_about_the_request() => {
+                SessionCheck::Broken
+            }
+            _ => SessionCheck::Inconclusive,
         }
     }
 
     /// Not `ping`, which some apps answer without looking at the session.
-    async fn probe(&self) -> Option<Result<Raw, Failure>> {
-        tokio::time::timeout(PROBE_TIMEOUT, self.ask(List::Tools.method(), Object::default(), &async |_| {})).await.ok()
+    pub(super) async fn probe(&self) -> Option<Result<Raw, Failure>> {
+        timeout(CHECK_TIMEOUT, self.ask(List::Tools.method(), Object::default(), &async |_| {})).await.ok()
     }
 
-    /// Hears what a handshake-era app says unprompted, until its stream ends.
-    pub async fn listen(&self, resume_point: &mut ResumePoint, hear: &impl AsyncFn(Message)) -> Result<(), Failure> {
-        if let Some(stream) = &self.shared_stream {
-            stream.pump(&self.wire, hear).await;
-            return Err(Failure::NotSent(Problem::cut_off(self.app())));
-        }
-        let mut stream = self.wire.open_stream(resume_point.clone()).await?;
-        while let Some(arrival) = stream.next().await {
-            let Arrival::Event(event) = arrival else { continue };
-            for message in messages_in(event) {
-                match message {
-                    Ok(message) => hear(message).await,
-                    Err(malformed) => self.wire.refuse(&malformed).await,
-                }
-            }
-        }
-        resume_point.clone_from(stream.resume_point());
-        Ok(())
-    }
-
-    /// Gives up on answers that only `listen` could have brought.
-    pub fn stop_listening(&self) {
-        self.shared_stream.iter().for_each(SharedStream::close);
-    }
-
-    pub async fn end(&self) {
-        self.wire.end_session().await;
-    }
-
-    /// The words for a failure that is not a JSON-RPC error to pass on.
-    pub fn problem_of(&self, failure: Failure) -> Problem {
-        match failure {
-            Failure::NotSent(problem) | Failure::Final(problem) => problem,
-            Failure::CutOff => Problem::cut_off(self.app()),
-            Failure::Refused(refusal @ Refusal { status: 401 | 403, .. }) => self.wire.http.access_problem(&refusal),
-            Failure::Refused(refusal) => Problem::unexpected_reply(self.app(), refusal),
+    pub(super) async fn end(&self) {
+        if !self.is_shared.get() {
+            self.transport.end_session().await;
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Which certificates are accepted: those the system trusts, and the one the user pinned.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rustls::client::ResolvesClientCert;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::sign::CertifiedKey;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 
 #[derive(Debug)]
@@ -14,24 +17,35 @@ pub struct Verifier {
     /// Made on first use: it loads every root certificate, and fails where there are none.
     system: OnceLock<Option<rustls_platform_verifier::Verifier>>,
     rejected: Mutex<Option<String>>,
+    was_asked_for_certificate: AtomicBool,
 }
 
 impl Verifier {
     pub fn new(pinned: Option<String>) -> Arc<Self> {
         #[allow(deprecated, reason = "the other provider needs each system's C toolchain, and CMake on some")]
         let provider = Arc::new(crypto::ring::default_provider());
-        Arc::new(Self { provider, pinned, system: OnceLock::new(), rejected: Mutex::new(None) })
+        Arc::new(Self {
+            provider,
+            pinned,
+            system: OnceLock::new(),
+            rejected: Mutex::new(None),
+            was_asked_for_certificate: false.into(),
+        })
     }
 
     pub fn client_config(self: &Arc<Self>) -> Result<ClientConfig, Error> {
         let builder =
             ClientConfig::builder_with_provider(self.provider.clone()).with_safe_default_protocol_versions()?;
-        Ok(builder.dangerous().with_custom_certificate_verifier(self.clone()).with_no_client_auth())
+        Ok(builder.dangerous().with_custom_certificate_verifier(self.clone()).with_client_cert_resolver(self.clone()))
     }
 
     /// The fingerprint of the certificate last seen, if it was turned down.
     pub fn rejected(&self) -> Option<String> {
         self.rejected.lock().ok()?.clone()
+    }
+
+    pub fn was_asked_for_certificate(&self) -> bool {
+        self.was_asked_for_certificate.load(Ordering::Relaxed)
     }
 
     /// Checks a signature against the key alone. Home-made certificates are often version 1, which rustls will not parse.
@@ -48,6 +62,18 @@ impl Verifier {
             signed,
             &self.provider.signature_verification_algorithms,
         )
+    }
+}
+
+/// Footbridge has no client certificate. It notes being asked, to explain what follows.
+impl ResolvesClientCert for Verifier {
+    fn resolve(&self, _: &[&[u8]], _: &[SignatureScheme]) -> Option<Arc<CertifiedKey>> {
+        self.was_asked_for_certificate.store(true, Ordering::Relaxed);
+        None
+    }
+
+    fn has_certs(&self) -> bool {
+        false
     }
 }
 

@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use footbridge::internal::{Problem, ProblemKind, Step, Token, Verdict};
+use footbridge::internal::{Note, Problem, Reader, Step, Token, Verdict};
 use serde_json::Value;
 
 use super::health::Checked;
-use crate::view::{self, StepOutcome};
+use crate::view::{StepOutcome, TestStep};
 
 #[derive(Clone)]
 pub struct Bridge {
@@ -17,55 +17,60 @@ pub struct Bridge {
 }
 
 impl Bridge {
+    pub fn new(program: PathBuf) -> Self {
+        Self { program }
+    }
+
     pub fn beside_this_program() -> Self {
         let this = std::env::current_exe().unwrap_or_default();
-        Self { program: this.with_file_name(format!("footbridge{}", std::env::consts::EXE_SUFFIX)) }
+        Self::new(this.with_file_name(format!("footbridge{}", std::env::consts::EXE_SUFFIX)))
     }
 
     pub fn program(&self) -> &Path {
         &self.program
     }
 
-    pub fn run(&self, command: &[&str], name: &str) -> Result<Value, Problem> {
-        self.run_with(command, name, "")
+    pub fn run(&self, command: &[&str], name: &str) -> Result<Vec<Note>, Problem> {
+        self.run_with(command, name, "").map(notes_in)
     }
 
-    pub fn set_token(&self, name: &str, token: &Token) -> Result<(), Problem> {
-        self.run_with(&["token", "set"], name, token.expose()).map(drop)
+    pub fn set_token(&self, name: &str, token: &Token) -> Result<Vec<Note>, Problem> {
+        self.run_with(&["token", "set"], name, token.expose()).map(notes_in)
     }
 
     pub fn fingerprint(&self, name: &str) -> Result<String, Problem> {
-        let reply = self.run(&["trust"], name)?;
+        let reply = self.run_with(&["trust"], name, "")?;
         reply["fingerprint"].as_str().map(str::to_owned).ok_or_else(|| self.fault("it named no certificate"))
     }
 
-    /// Reports each step as it ends.
-    pub fn doctor(&self, name: &str, mut report: impl FnMut(view::Step)) -> Checked {
-        let mut child = self.spawn(&["doctor", "--json-lines", "--", name], "")?;
+    /// Reports each step as it ends. Unless the user has asked, a credential that the app has rejected is not offered.
+    pub fn doctor(&self, name: &str, is_asked: bool, mut report: impl FnMut(TestStep)) -> Checked {
+        let unasked: &[&str] = if is_asked { &[] } else { &["--unasked"] };
+        let mut child = self.spawn(&[&["doctor", "--for-tray"], unasked, &["--", name]].concat(), "")?;
         let (mut tools, mut failure) = (None, None);
         for line in
             child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).lines().map_while(Result::ok))
         {
-            let Ok(Step { title, outcome, detail, problem, tool_count, .. }) = serde_json::from_str(&line) else {
+            let Ok(step) = serde_json::from_str::<Step>(&line) else {
                 failure = failure.or(serde_json::from_str(&line).ok());
                 continue;
             };
-            tools = tools.or(tool_count);
-            failure = failure.or(problem.filter(|_| outcome == Verdict::Failed));
-            let outcome = match outcome {
+            tools = tools.or(step.tool_count);
+            failure = failure.or(step.problem.clone().filter(|_| step.outcome == Verdict::Failed));
+            let outcome = match step.outcome {
                 Verdict::Passed => StepOutcome::Passed,
                 Verdict::Skipped => StepOutcome::Skipped,
                 Verdict::Warning => StepOutcome::Warned,
                 Verdict::Failed => StepOutcome::Failed,
             };
-            report(view::Step { title, outcome, detail });
+            report(TestStep { title: step.title().to_owned(), outcome, detail: step.detail(Reader::Window) });
         }
         let status = child.wait().map_err(|error| self.fault(error))?;
         if status.success() { Ok(tools) } else { Err(failure.unwrap_or_else(|| self.fault(status))) }
     }
 
     fn run_with(&self, command: &[&str], name: &str, input: &str) -> Result<Value, Problem> {
-        let child = self.spawn(&[command, &["--json", "--", name]].concat(), input)?;
+        let child = self.spawn(&[command, &["--json", "--for-tray", "--", name]].concat(), input)?;
         let output = child.wait_with_output().map_err(|error| self.fault(error))?;
         if output.status.success() {
             serde_json::from_slice(&output.stdout).map_err(|error| self.fault(error))
@@ -91,10 +96,10 @@ impl Bridge {
     }
 
     fn fault(&self, why: impl Display) -> Problem {
-        Problem::new(
-            ProblemKind::FileUnreadable,
-            format!("Footbridge could not run its own program, {}: {why}.", self.program.display()),
-            "Try again. If it keeps happening, install Footbridge again.",
-        )
+        Problem::BridgeUnrunnable { program: self.program.clone(), why: why.to_string() }
     }
+}
+
+fn notes_in(mut reply: Value) -> Vec<Note> {
+    serde_json::from_value(reply["notes"].take()).unwrap_or_default()
 }

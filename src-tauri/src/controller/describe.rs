@@ -1,18 +1,20 @@
 //! Puts a connection and what is known of it into the window's words.
 
+use footbridge::internal::manage::shown_address;
 use footbridge::internal::{
-    Access, Connection, Finder, Location, PRESETS, Preset, Problem, ProblemKind, Source, TokenNeed, TokenSource, masked,
+    Connection, Finder, Location, PRESETS, Preset, Problem, ProblemKind, Source, TokenNeed, TokenSource, masked,
 };
 
-use super::adding::{Found, local_secret};
+use super::found::Found;
 use super::health::Health;
-use crate::view::{self, App, Effective, Rules, Status, Token};
+use super::local_secret::local_secret;
+use crate::view::{App, Effective, Permissions, PresetCard, Status, TokenInfo};
 
 pub fn saved_app(name: &str, connection: &Connection, health: &Health) -> App {
     let (status, problem) = match &health.verdict {
         None => (Status::Checking, None),
         Some(Ok(_)) => (Status::Ready, None),
-        Some(Err(problem)) if problem.kind == ProblemKind::NotRunning => (Status::NotRunning, Some(problem)),
+        Some(Err(problem)) if problem.kind() == ProblemKind::NotRunning => (Status::NotRunning, Some(problem)),
         Some(Err(problem)) => (Status::Attention, Some(problem)),
     };
     let (saved, location) = (&connection.saved, connection.locate().ok());
@@ -35,19 +37,15 @@ pub fn saved_app(name: &str, connection: &Connection, health: &Health) -> App {
             .map(|typed| shown_address(typed, connection.preset))
             .unwrap_or_default(),
         saved_discovery_file: saved.discovery_file.clone().unwrap_or_default(),
-        token: Token {
+        token: TokenInfo {
             saved: saved.token_saved_at.is_some(),
             summary: token_summary(connection, location.as_ref(), status),
             hint: connection.preset.token_hint.to_owned(),
             local_secret: local_secret(connection.preset).is_some(),
         },
         trusted: saved.trusted_certificate.clone(),
-        rules: Rules {
-            access: match saved.access {
-                Access::Full => view::Access::Full,
-                Access::NoDeletes => view::Access::NoDeletes,
-                Access::ReadOnly => view::Access::ReadOnly,
-            },
+        rules: Permissions {
+            access: saved.access.into(),
             exceptions: saved.allow_tools.len() + saved.deny_tools.len(),
             calls_per_minute: saved.calls_per_minute,
             job_after: saved.job_after_seconds,
@@ -70,11 +68,11 @@ fn bare_app(name: &str, title: &str, status: Status) -> App {
     App { name: name.to_owned(), title: title.to_owned(), status, label: status.label().to_owned(), ..App::default() }
 }
 
-pub fn presets() -> Vec<view::Preset> {
-    let describe = |preset: &Preset| view::Preset {
+pub fn presets() -> Vec<PresetCard> {
+    let describe = |preset: &Preset| PresetCard {
         id: preset.id.to_owned(),
         title: preset.title.to_owned(),
-        hint: preset.how_to_start.replace("{app}", preset.title).replace(", then try again", ""),
+        hint: format!("{}.", preset.how_to_start.replace("{app}", preset.title)),
         announces: preset.published_in.is_some(),
         address: preset.default_address.map(str::to_owned),
         needs_token: preset.token == TokenNeed::Required,
@@ -82,14 +80,6 @@ pub fn presets() -> Vec<view::Preset> {
         local_secret: local_secret(preset).is_some(),
     };
     PRESETS.iter().map(describe).collect()
-}
-
-/// A saved address as it was typed, unless it holds a secret.
-pub fn shown_address(typed: &str, preset: &Preset) -> String {
-    match footbridge::internal::parse_address(typed, preset) {
-        Ok(url) if masked(&url) != url.as_str() => masked(&url),
-        _ => typed.to_owned(),
-    }
 }
 
 /// The address and the discovery file in effect.

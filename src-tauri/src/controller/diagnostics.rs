@@ -1,30 +1,29 @@
 //! A summary to send when asking for help. It is made from what the window shows, so it holds no token.
 
 use std::env::consts::{ARCH, OS};
+use std::path::Path;
 
-use super::{Controller, locked};
-use crate::view::App;
+use footbridge::internal::{Environment, Home};
 
-impl Controller {
-    pub fn diagnostics(&self) -> String {
-        let snapshot = locked(&self.state).shown.clone().unwrap_or_default();
-        let mut lines = vec![
-            format!("Footbridge {} on {OS} ({ARCH})", snapshot.version),
-            format!("Settings: {}", self.home.settings_file().display()),
-            format!("Bridge: {}", self.bridge.program().display()),
-            format!("Start at login: {}", snapshot.start_at_login),
-            format!("Keep Claude set up: {}", snapshot.keep_set_up),
-        ];
-        lines.extend(snapshot.failure.map(|failure| failure.sentence));
-        for app in &snapshot.apps {
-            lines.push(format!("\n{} ({}): {}", app.title, app.name, app.label));
-            lines.extend(facts(app).into_iter().map(|fact| format!("  {fact}")));
-        }
-        // The home folder's name is usually the user's own.
-        let home = self.environment.home.to_string_lossy();
-        let text = lines.join("\n");
-        if home.len() > 1 { text.replace(&*home, "~") } else { text }
+use crate::view::{App, Snapshot};
+
+pub fn summary(environment: &Environment, bridge: &Path, snapshot: Snapshot) -> String {
+    let mut lines = vec![
+        format!("Footbridge {} on {OS} ({ARCH})", snapshot.version),
+        format!("Settings: {}", Home::of(environment).settings_file().display()),
+        format!("Bridge: {}", bridge.display()),
+        format!("Start at login: {}", snapshot.start_at_login),
+        format!("Keep Claude set up: {}", snapshot.keep_set_up),
+    ];
+    lines.extend(snapshot.failure.map(|failure| failure.sentence));
+    for app in &snapshot.apps {
+        lines.push(format!("\n{} ({}): {}", app.title, app.name, app.label));
+        lines.extend(facts(app).into_iter().map(|fact| format!("  {fact}")));
     }
+    // The home folder's name is usually the user's own.
+    let home = environment.home.to_string_lossy();
+    let text = lines.join("\n");
+    if home.len() > 1 { text.replace(&*home, "~") } else { text }
 }
 
 fn facts(app: &App) -> Vec<String> {

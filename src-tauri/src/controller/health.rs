@@ -27,7 +27,7 @@ pub struct Health {
 
 impl Health {
     /// Returns the number of the check to start, if one is due.
-    pub fn probeed(&mut self, answer: Result<Location, Problem>, now: Instant) -> Option<u64> {
+    pub fn probed(&mut self, answer: Result<Location, Problem>, now: Instant) -> Option<u64> {
         match answer {
             Err(problem) => {
                 *self = Self { verdict: Some(Err(problem)), round: self.round + 1, ..Self::default() };
@@ -47,7 +47,7 @@ impl Health {
         if round != self.round {
             return;
         }
-        if outcome.as_ref().is_err_and(|problem| may_pass(problem.kind)) {
+        if outcome.as_ref().is_err_and(|problem| may_pass(problem.kind())) {
             self.backoff = (self.backoff * 2).clamp(MIN_BACKOFF, MAX_BACKOFF);
             self.retry = Some(now + self.backoff);
         }
@@ -74,7 +74,7 @@ fn may_pass(kind: ProblemKind) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use footbridge::internal::TokenSource;
+    use footbridge::internal::{AppFacts, Connection, Environment, Platform, Settings, TokenSource};
 
     use super::*;
 
@@ -83,8 +83,10 @@ mod tests {
         Ok(Location { url, token: TokenSource::None, published: None })
     }
 
-    fn failing<T>(kind: ProblemKind) -> Result<T, Problem> {
-        Err(Problem::new(kind, "", ""))
+    fn app() -> Box<AppFacts> {
+        Connection::named("unity", &Settings::default(), &Environment::new(Platform::Linux, "/ada", &[]))
+            .unwrap()
+            .facts()
     }
 
     /// How many checks an hour of probes starts, if each ends like this.
@@ -98,14 +100,14 @@ mod tests {
     }
 
     #[test]
-    fn an_app_that_works_or_refuses_its_token_is_checked_once() {
+    fn an_app_that_works_or_lacks_its_token_is_checked_once() {
         assert_eq!(checks_in_an_hour(&Ok(Some(3))), 1);
-        assert_eq!(checks_in_an_hour(&failing(ProblemKind::TokenRejected)), 1);
+        assert_eq!(checks_in_an_hour(&Err(Problem::TokenMissing { name: "unity".into() })), 1);
     }
 
     #[test]
     fn an_app_that_is_still_starting_is_checked_ever_more_rarely() {
-        assert_eq!(checks_in_an_hour(&failing(ProblemKind::NoEndpointThere)), 19);
+        assert_eq!(checks_in_an_hour(&Err(Problem::NotAnswering { app: app(), address: String::new() })), 19);
     }
 
     #[test]
@@ -115,8 +117,8 @@ mod tests {
         let second = health.probed(at(2), now).unwrap();
         health.checked(first, Ok(Some(1)), now);
         assert_eq!(health.verdict, None);
-        health.probed(failing(ProblemKind::NotRunning), now);
+        health.probed(Err(Problem::NotRunning { app: app(), address: None }), now);
         health.checked(second, Ok(Some(1)), now);
-        assert_eq!(health.verdict, Some(failing(ProblemKind::NotRunning)));
+        assert_eq!(health.verdict, Some(Err(Problem::NotRunning { app: app(), address: None })));
     }
 }

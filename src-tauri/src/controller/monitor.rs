@@ -5,16 +5,16 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use footbridge::internal::Connection;
+use footbridge::internal::{Connection, Home, Problem, Rejections, probe};
 
 use super::bridge::Bridge;
 use super::health::{Checked, Health};
-use super::{Waker, locked};
+use super::sync::{Waker, locked};
 
 /// With the two seconds a probe may take, a change shows within five.
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
 
-enum Message {
+enum Signal {
     Probe,
     Recheck { visibly: bool },
     Checked(u64, Checked),
@@ -25,38 +25,48 @@ enum Message {
 pub struct Monitor {
     connection: Connection,
     health: Arc<Mutex<Health>>,
-    inbox: Sender<Message>,
+    inbox: Sender<Signal>,
 }
 
 impl Monitor {
-    pub fn start(connection: Connection, bridge: Bridge, waker: Waker) -> Self {
+    pub fn start(home: Home, connection: Connection, bridge: Bridge, waker: Waker) -> Self {
         let (inbox, messages) = mpsc::channel();
         let monitor = Self { connection: connection.clone(), health: Arc::default(), inbox: inbox.clone() };
         let shared = monitor.health.clone();
         thread::spawn(move || {
-            let (mut health, mut message) = (Health::default(), Message::Probe);
+            let (mut health, mut message) = (Health::default(), Signal::Probe);
             loop {
-                let probe = !matches!(message, Message::Checked(..));
+                let is_asked = matches!(message, Signal::Recheck { visibly: true });
+                let is_due = !matches!(message, Signal::Checked(..));
                 match message {
-                    Message::Stop => return,
-                    Message::Checked(round, outcome) => health.checked(round, outcome, Instant::now()),
-                    Message::Tested(outcome) => health.tested(outcome, Instant::now()),
-                    Message::Recheck { visibly } => {
+                    Signal::Stop => return,
+                    Signal::Checked(round, outcome) => health.checked(round, outcome, Instant::now()),
+                    Signal::Tested(outcome) => health.tested(outcome, Instant::now()),
+                    Signal::Recheck { visibly } => {
                         health.invalidate(Instant::now());
                         health.verdict.take_if(|_| visibly);
                         report(&health, &shared, &waker);
                     }
-                    Message::Probe => {}
+                    Signal::Probe => {}
                 }
-                if probe && let Some(round) = health.probed(connection.probe(), Instant::now()) {
+                let answer = is_due.then(|| probe(&connection));
+                // The app's next process has rejected nothing yet.
+                if matches!(answer, Some(Err(Problem::NotRunning { .. })))
+                    && (health.location.is_some() || health.verdict.is_none())
+                {
+                    Rejections::forget(&home, connection.name());
+                }
+                if let Some(round) = answer.and_then(|answer| health.probed(answer, Instant::now())) {
                     let (bridge, inbox) = (bridge.clone(), inbox.clone());
                     let name = connection.name().unwrap_or_default().to_owned();
-                    thread::spawn(move || drop(inbox.send(Message::Checked(round, bridge.doctor(&name, drop)))));
+                    thread::spawn(move || {
+                        drop(inbox.send(Signal::Checked(round, bridge.doctor(&name, is_asked, drop))))
+                    });
                 }
                 report(&health, &shared, &waker);
                 message = match messages.recv_timeout(PROBE_INTERVAL) {
                     Ok(message) => message,
-                    Err(RecvTimeoutError::Timeout) => Message::Probe,
+                    Err(RecvTimeoutError::Timeout) => Signal::Probe,
                     Err(RecvTimeoutError::Disconnected) => return,
                 };
             }
@@ -77,23 +87,23 @@ impl Monitor {
     }
 
     pub fn probe(&self) {
-        let _ = self.inbox.send(Message::Probe);
+        let _ = self.inbox.send(Signal::Probe);
     }
 
     /// Takes the outcome of a test that the user ran.
     pub fn tested(&self, outcome: Checked) {
-        let _ = self.inbox.send(Message::Tested(outcome));
+        let _ = self.inbox.send(Signal::Tested(outcome));
     }
 
     /// Unless `visibly`, the old verdict stands until there is a new one.
     pub fn recheck(&self, visibly: bool) {
-        let _ = self.inbox.send(Message::Recheck { visibly });
+        let _ = self.inbox.send(Signal::Recheck { visibly });
     }
 }
 
 impl Drop for Monitor {
     fn drop(&mut self) {
-        let _ = self.inbox.send(Message::Stop);
+        let _ = self.inbox.send(Signal::Stop);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::locked;
+use super::sync::locked;
 
 /// Linux watches one folder at a time. Elsewhere one watch covers a whole tree, and holds no other app's folder open.
 const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use footbridge::internal::{Problem, ProblemKind};
+use footbridge::internal::Problem;
 use tauri::ipc::{Channel, Invoke};
 use tauri::{AppHandle, Manager, WebviewWindow, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 
-use super::{controller, shell};
-use crate::controller::{Controller, locked};
-use crate::view::{Action, Activity, Failure, Field, NewApp, Picker, Preview, Snapshot, Step, Target, Tool};
+use super::state::{controller, shell};
+use crate::controller::Controller;
+use crate::view::{Activity, AppAction, EntryPlace, Field, NewApp, Picker, Preview, Snapshot, TestStep, Tool, Trouble};
 
-type Reply<T = ()> = Result<T, Failure>;
+type Answered<T = ()> = Result<T, Trouble>;
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
     tauri::generate_handler![
@@ -39,66 +39,63 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
 async fn blocking<T: Send + 'static>(
     handle: &AppHandle,
     work: impl FnOnce(&Controller) -> Result<T, Problem> + Send + 'static,
-) -> Reply<T> {
+) -> Answered<T> {
     let controller = controller(handle);
-    let outcome = tauri::async_runtime::spawn_blocking(move || work(&controller)).await.map_err(|error| {
-        Problem::new(ProblemKind::UnexpectedReply, format!("Footbridge ran into a fault: {error}."), "Try again.")
-    })?;
-    Ok(outcome?)
+    Ok(tauri::async_runtime::spawn_blocking(move || work(&controller)).await.map_err(|_| Problem::Bug)??)
 }
 
 #[tauri::command]
-async fn watch(handle: AppHandle, updates: Channel<Snapshot>) -> Reply {
-    locked(&shell(&handle).updates).replace(updates);
+async fn watch(handle: AppHandle, updates: Channel<Snapshot>) -> Answered {
+    shell(&handle).send_updates_to(Some(updates));
     blocking(&handle, |controller| {
-        controller.window_opened();
+        controller.board.window_opened();
         Ok(())
     })
     .await
 }
 
 #[tauri::command]
-async fn act(handle: AppHandle, name: String, action: Action) -> Reply {
+async fn act(handle: AppHandle, name: String, action: AppAction) -> Answered<Vec<String>> {
     blocking(&handle, move |controller| controller.act(&name, action)).await
 }
 
 #[tauri::command]
-async fn add(handle: AppHandle, app: NewApp) -> Reply {
+async fn add(handle: AppHandle, app: NewApp) -> Answered<Vec<String>> {
     blocking(&handle, move |controller| controller.add(&app)).await
 }
 
 #[tauri::command]
-async fn check(handle: AppHandle, preset: Option<String>, field: Field, value: String) -> Reply<String> {
-    blocking(&handle, move |controller| controller.check(preset.as_deref(), field, &value)).await
+async fn check(handle: AppHandle, preset: Option<String>, field: Field, value: String) -> Answered<String> {
+    blocking(&handle, move |controller| Ok(controller.check(preset.as_deref(), field, &value))).await?
 }
 
 #[tauri::command]
-async fn preview(handle: AppHandle, name: String, target: Target) -> Reply<Vec<Preview>> {
+async fn preview(handle: AppHandle, name: String, target: EntryPlace) -> Answered<Vec<Preview>> {
     blocking(&handle, move |controller| controller.preview(&name, &target)).await
 }
 
 #[tauri::command]
-async fn test(handle: AppHandle, name: String, steps: Channel<Step>) -> Reply {
+async fn test(handle: AppHandle, name: String, steps: Channel<TestStep>) -> Answered {
     blocking(&handle, move |controller| controller.test(&name, |step| drop(steps.send(step)))).await
 }
 
 #[tauri::command]
-async fn fingerprint(handle: AppHandle, name: String) -> Reply<String> {
+async fn fingerprint(handle: AppHandle, name: String) -> Answered<String> {
     blocking(&handle, move |controller| controller.fingerprint(&name)).await
 }
 
 #[tauri::command]
-async fn tools(handle: AppHandle, name: String) -> Reply<Vec<Tool>> {
+async fn tools(handle: AppHandle, name: String) -> Answered<Vec<Tool>> {
     blocking(&handle, move |controller| controller.tools(&name)).await
 }
 
 #[tauri::command]
-async fn activity(handle: AppHandle, name: String, since: Option<String>) -> Reply<Option<Activity>> {
+async fn activity(handle: AppHandle, name: String, since: Option<String>) -> Answered<Option<Activity>> {
     blocking(&handle, move |controller| controller.activity(&name, since.as_deref())).await
 }
 
 #[tauri::command]
-async fn pick(window: WebviewWindow, picker: Picker) -> Reply<Option<PathBuf>> {
+async fn pick(window: WebviewWindow, picker: Picker) -> Answered<Option<PathBuf>> {
     let dialog = file_dialog(&window, window.path().home_dir());
     blocking(window.app_handle(), move |_| {
         Ok(local(match picker {
@@ -110,7 +107,7 @@ async fn pick(window: WebviewWindow, picker: Picker) -> Reply<Option<PathBuf>> {
 }
 
 #[tauri::command]
-async fn save_extension(window: WebviewWindow, name: String) -> Reply<Option<String>> {
+async fn save_extension(window: WebviewWindow, name: String) -> Answered<Option<String>> {
     let downloads = window.path().download_dir().or_else(|_| window.path().home_dir());
     let dialog = file_dialog(&window, downloads).set_title("Save the extension");
     let dialog = dialog.set_file_name(format!("{name}.mcpb")).add_filter("Claude Desktop extension", &["mcpb"]);
@@ -121,28 +118,25 @@ async fn save_extension(window: WebviewWindow, name: String) -> Reply<Option<Str
 }
 
 #[tauri::command]
-async fn show_file(handle: AppHandle, path: PathBuf) -> Reply {
+async fn show_file(handle: AppHandle, path: PathBuf) -> Answered {
     blocking(&handle, move |_| {
-        tauri_plugin_opener::reveal_item_in_dir(&path).map_err(|error| {
-            let sentence = format!("Footbridge cannot show {}: {error}.", path.display());
-            Problem::new(ProblemKind::FileUnreadable, sentence, "Open it from your file manager.")
-        })
+        tauri_plugin_opener::reveal_item_in_dir(&path).map_err(|error| Problem::file_unreadable(&path, error))
     })
     .await
 }
 
 #[tauri::command]
-async fn set_start_at_login(handle: AppHandle, on: bool) -> Reply {
+async fn set_start_at_login(handle: AppHandle, on: bool) -> Answered {
     blocking(&handle, move |controller| controller.set_start_at_login(on)).await
 }
 
 #[tauri::command]
-async fn set_keep_set_up(handle: AppHandle, on: bool) -> Reply {
+async fn set_keep_set_up(handle: AppHandle, on: bool) -> Answered {
     blocking(&handle, move |controller| controller.set_keep_set_up(on)).await
 }
 
 #[tauri::command]
-async fn diagnostics(handle: AppHandle) -> Reply<String> {
+async fn diagnostics(handle: AppHandle) -> Answered<String> {
     blocking(&handle, |controller| Ok(controller.diagnostics())).await
 }
 

@@ -5,27 +5,25 @@ use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuItem, PredefinedMenuItem,
 use tauri::tray::{MouseButton, MouseButtonState, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Wry};
 
-use super::{controller, shell, window};
-use crate::controller::locked;
 use crate::menu::{Click, Item, Look, Tray};
 
 const ID: &str = "footbridge";
 const IS_MACOS: bool = cfg!(target_os = "macos");
 
-pub fn create(app: &AppHandle) -> tauri::Result<()> {
+pub fn create(app: &AppHandle, clicked: fn(&AppHandle, Click)) -> tauri::Result<()> {
     TrayIconBuilder::with_id(ID)
         .icon_templated(icon(Look::Empty)?)
         .menu(&Menu::new(app)?)
         // On Windows a left click opens the window and a right click the menu.
         .show_menu_on_left_click(!cfg!(windows))
-        .on_tray_icon_event(|tray, event| {
+        .on_tray_icon_event(move |tray, event| {
             if let TrayIconEvent::Click { button: MouseButton::Left, button_state: MouseButtonState::Up, .. } = event
                 && cfg!(windows)
             {
-                window::open(tray.app_handle());
+                clicked(tray.app_handle(), Click::Open);
             }
         })
-        .on_menu_event(|app, event| {
+        .on_menu_event(move |app, event| {
             if let Ok(click) = serde_json::from_str(event.id().as_ref()) {
                 let app = app.clone();
                 std::thread::spawn(move || clicked(&app, click));
@@ -47,34 +45,6 @@ pub fn update(app: &AppHandle, before: Option<&Tray>, tray: &Tray) -> tauri::Res
         system.set_menu(Some(menu))?;
     }
     Ok(())
-}
-
-fn clicked(app: &AppHandle, click: Click) {
-    let controller = controller(app);
-    let outcome = match click {
-        Click::Quit => return app.exit(0),
-        Click::Open => Ok(()),
-        Click::Show(name) => {
-            controller.attend(&name);
-            Ok(())
-        }
-        Click::Connect(name) => controller.act(&name, crate::view::Action::Adopt),
-        Click::StartAtLogin(on) => {
-            // The system has already flipped the tick, so the menu must be redrawn from what is true.
-            locked(&shell(app).tray).take();
-            match controller.set_start_at_login(on) {
-                Ok(()) => return,
-                failed => failed,
-            }
-        }
-    };
-    match outcome {
-        Ok(()) => window::open(app),
-        Err(problem) => {
-            use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
-            app.dialog().message(problem.to_string()).title("Footbridge").kind(MessageDialogKind::Warning).show(drop);
-        }
-    }
 }
 
 fn build(app: &AppHandle, item: &Item) -> tauri::Result<Box<dyn IsMenuItem<Wry>>> {

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use tauri::webview::PageLoadEvent;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
 
-use super::{controller, shell};
+use super::state::{controller, shell};
 use crate::controller::locked;
 
 const LABEL: &str = "main";
@@ -53,8 +53,8 @@ fn bring_forward(window: &WebviewWindow) -> tauri::Result<()> {
 }
 
 pub fn closed(app: &AppHandle) {
-    locked(&shell(app).updates).take();
-    controller(app).window_closed();
+    shell(app).send_updates_to(None);
+    controller(app).board.window_closed();
     #[cfg(target_os = "macos")]
     let _ = app.set_activation_policy(tauri::ActivationPolicy::Accessory);
 }

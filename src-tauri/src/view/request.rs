@@ -1,22 +1,23 @@
 //! What the window asks for. Some of these carry a token, so those have no `Debug`.
 
+use footbridge::internal::Access;
 use serde::{Deserialize, Serialize};
 
 /// A change to one app.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "do", rename_all = "camelCase")]
-pub enum Action {
+pub enum AppAction {
     /// Save the app if it was only found, and set Claude Code up.
     Adopt,
     Remove,
     Recheck,
     Connect {
-        target: Target,
+        target: EntryPlace,
         force: bool,
     },
     Disconnect {
-        target: Target,
+        target: EntryPlace,
     },
     Direct {
         on: bool,
@@ -36,7 +37,7 @@ pub enum Action {
     },
     Distrust,
     Access {
-        level: Access,
+        level: AccessLevel,
     },
     Tool {
         tool: String,
@@ -88,7 +89,7 @@ pub enum Picker {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub enum Access {
+pub enum AccessLevel {
     #[default]
     Full,
     NoDeletes,
@@ -98,7 +99,7 @@ pub enum Access {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub enum Scope {
+pub enum ScopeChoice {
     Home,
     User,
     Project,
@@ -107,9 +108,29 @@ pub enum Scope {
 /// Where a client's entry goes, and of which kind it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Target {
+pub struct EntryPlace {
     pub client: String,
-    pub scope: Scope,
+    pub scope: ScopeChoice,
     pub project: Option<String>,
     pub direct: bool,
+}
+
+impl From<AccessLevel> for Access {
+    fn from(level: AccessLevel) -> Self {
+        match level {
+            AccessLevel::Full => Self::Full,
+            AccessLevel::NoDeletes => Self::NoDeletes,
+            AccessLevel::ReadOnly => Self::ReadOnly,
+        }
+    }
+}
+
+impl From<Access> for AccessLevel {
+    fn from(access: Access) -> Self {
+        match access {
+            Access::Full => Self::Full,
+            Access::NoDeletes => Self::NoDeletes,
+            Access::ReadOnly => Self::ReadOnly,
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use ts_rs::{Config, TS};
 
-use super::failure::Remedy;
 use super::*;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../ui/src/lib/types.ts");
@@ -17,8 +16,8 @@ macro_rules! declarations {
 #[test]
 fn the_windows_types_are_up_to_date() {
     let types = declarations! {
-        Snapshot, Attend, Status, App, Effective, Token, Rules, Preset, ClientState, Client, Preview, StepOutcome, Step,
-        ToolKind, Tool, CallOutcome, Call, Activity, Failure, Remedy, Action, NewApp, Field, Picker, Access, Scope, Target
+        Snapshot, Attend, Status, App, Effective, TokenInfo, Permissions, PresetCard, ClientState, ClientLine, Preview, StepOutcome, TestStep,
+        ToolKind, Tool, CallMark, CallRow, Activity, Trouble, Button, AppAction, NewApp, Field, Picker, AccessLevel, ScopeChoice, EntryPlace
     };
     let wanted =
         format!("// Written from src-tauri/src/view by `cargo test -p footbridge-app`. Do not edit.\n\n{types}");

@@ -2,7 +2,7 @@
   import { onMount } from "svelte";
   import { api } from "../lib/api";
   import { asFailure, Task } from "../lib/task.svelte";
-  import type { App, Call, Failure } from "../lib/types";
+  import type { App, CallRow, Trouble } from "../lib/types";
   import { duration, matches, moment } from "../lib/words";
   import Confirm from "../parts/Confirm.svelte";
   import Icon from "../parts/Icon.svelte";
@@ -18,8 +18,8 @@
   const EVERY = 1000;
   const MARKS = { done: ["ready", "Done"], failed: ["attention", "Failed"], refused: ["blocked", "Refused"] } as const;
 
-  let calls = $state.raw<Call[] | null>(null);
-  let failure = $state<Failure | null>(null);
+  let calls = $state.raw<CallRow[] | null>(null);
+  let failure = $state<Trouble | null>(null);
   let now = $state(Date.now());
   let search = $state("");
   let problemsOnly = $state(false);

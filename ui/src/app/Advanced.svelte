@@ -2,7 +2,7 @@
   import { api } from "../lib/api";
   import { place } from "../lib/place.svelte";
   import { Task } from "../lib/task.svelte";
-  import type { Action, App } from "../lib/types";
+  import type { AppAction, App } from "../lib/types";
   import Confirm from "../parts/Confirm.svelte";
   import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
@@ -13,7 +13,7 @@
 
   const overriding = new Task();
   const switching = new Task();
-  const act = (action: Action) => overriding.start(() => api.act(app.name, action));
+  const act = (action: AppAction) => overriding.start(() => api.act(app.name, action));
 </script>
 
 <Notice failure={app.status === "attention" ? app.failure : null} retry={() => act({ do: "recheck" })} />
@@ -42,7 +42,7 @@
       {app}
       field="discoveryFile"
       title="Discovery file"
-      purpose="The file in which an app publishes its address and token. Choosing one clears the address above."
+      purpose="The file in which an app publishes its address and token. It is used while no address is set."
       saved={app.savedDiscoveryFile}
       effective={app.discoveryFile}
     />

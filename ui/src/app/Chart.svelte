@@ -1,9 +1,9 @@
 <!-- Calls over time, across the shortest span that holds them all. -->
 <script lang="ts">
-  import type { Call } from "../lib/types";
+  import type { CallRow } from "../lib/types";
   import { count, moment } from "../lib/words";
 
-  let { calls, now }: { calls: Call[]; now: number } = $props();
+  let { calls, now }: { calls: CallRow[]; now: number } = $props();
 
   const MINUTE = 60_000;
   const HOUR = 60 * MINUTE;

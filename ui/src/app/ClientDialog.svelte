@@ -3,14 +3,14 @@
   import { untrack } from "svelte";
   import { api } from "../lib/api";
   import { Task } from "../lib/task.svelte";
-  import type { App, Client, Preview, Scope, Target } from "../lib/types";
+  import type { App, ClientLine, Preview, ScopeChoice, EntryPlace } from "../lib/types";
   import Dialog from "../parts/Dialog.svelte";
   import Listing from "../parts/Listing.svelte";
   import Notice from "../parts/Notice.svelte";
 
-  let { app, client, connected, close }: { app: App; client: Client; connected: () => void; close: () => void } = $props();
+  let { app, client, connected, close }: { app: App; client: ClientLine; connected: () => void; close: () => void } = $props();
 
-  const SCOPES: Record<Scope, [string, string]> = {
+  const SCOPES: Record<ScopeChoice, [string, string]> = {
     home: ["In your home folder", "And in every folder inside it. Right for most people."],
     user: ["Everywhere", "In any folder on this computer."],
     project: ["In one project", "Only in the folder that you choose."],
@@ -21,7 +21,7 @@
   let preview = $state<Preview[] | null>(null);
   const task = new Task();
 
-  const target: Target = $derived({ ...client.target, scope, project: scope === "project" ? project : null });
+  const target: EntryPlace = $derived({ ...client.target, scope, project: scope === "project" ? project : null });
   const complete = $derived(scope !== "project" || project !== null);
   const asked = $derived(complete ? JSON.stringify(target) : null);
 

@@ -1,12 +1,12 @@
 <script lang="ts">
   import { api } from "../lib/api";
   import { Task } from "../lib/task.svelte";
-  import type { App, Client } from "../lib/types";
+  import type { App, ClientLine } from "../lib/types";
   import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
   import ClientDialog from "./ClientDialog.svelte";
 
-  let { app, client }: { app: App; client: Client } = $props();
+  let { app, client }: { app: App; client: ClientLine } = $props();
 
   const task = new Task();
   let choosing = $state(false);

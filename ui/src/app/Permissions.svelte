@@ -1,7 +1,7 @@
 <script lang="ts">
   import { api } from "../lib/api";
   import { Task } from "../lib/task.svelte";
-  import type { Access, App } from "../lib/types";
+  import type { AccessLevel, App } from "../lib/types";
   import Notice from "../parts/Notice.svelte";
   import DirectWarning from "./DirectWarning.svelte";
   import Limit from "./Limit.svelte";
@@ -9,7 +9,7 @@
 
   let { app }: { app: App } = $props();
 
-  const LEVELS: [Access, string, string][] = [
+  const LEVELS: [AccessLevel, string, string][] = [
     ["full", "Everything", "Claude can use every tool."],
     ["noDeletes", "No deleting", "Claude can make changes, but not delete things."],
     ["readOnly", "Look only", "Claude can look, but not change anything."],
@@ -19,7 +19,7 @@
   const saved = $derived(app.rules.access);
   let access = $derived(saved);
 
-  async function choose(level: Access): Promise<void> {
+  async function choose(level: AccessLevel): Promise<void> {
     access = level;
     if (!(await task.run(() => api.act(app.name, { do: "access", level })))) access = saved;
   }

@@ -3,7 +3,7 @@
   import { onMount } from "svelte";
   import { api } from "../lib/api";
   import { Task } from "../lib/task.svelte";
-  import type { App, Step } from "../lib/types";
+  import type { App, TestStep } from "../lib/types";
   import Dialog from "../parts/Dialog.svelte";
   import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
@@ -17,7 +17,7 @@
     skipped: ["skipped", "Skipped"],
   } as const;
 
-  let steps = $state<Step[]>([]);
+  let steps = $state<TestStep[]>([]);
   const task = new Task();
   const warned = $derived(steps.some((step) => step.outcome === "warned"));
 

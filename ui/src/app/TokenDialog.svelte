@@ -1,7 +1,7 @@
 <script lang="ts">
   import { api } from "../lib/api";
   import { Task } from "../lib/task.svelte";
-  import type { Action, App } from "../lib/types";
+  import type { AppAction, App } from "../lib/types";
   import Dialog from "../parts/Dialog.svelte";
   import Notice from "../parts/Notice.svelte";
 
@@ -9,7 +9,7 @@
 
   let token = $state("");
   const task = new Task();
-  const save = (action: Action) => task.start(() => api.act(app.name, action).then(close));
+  const save = (action: AppAction) => task.start(() => api.act(app.name, action).then(close));
   const submit = () => save({ do: "setToken", token });
 </script>
 

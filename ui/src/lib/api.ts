@@ -1,17 +1,18 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
+import { notes } from "./notes.svelte";
 import type {
-  Action, Activity, Field, NewApp, Picker, Preview, Snapshot, Step, Target, Tool,
+  AppAction, Activity, Field, NewApp, Picker, Preview, Snapshot, TestStep, EntryPlace, Tool,
 } from "./types";
 
-/** Everything the window can ask of the tray app. Each promise rejects with a `Failure`. */
+/** Everything the window can ask of the tray app. Each promise rejects with a `Trouble`. */
 export const api = {
   watch: (listener: (snapshot: Snapshot) => void): Promise<void> => invoke("watch", { updates: new Channel(listener) }),
-  act: (name: string, action: Action): Promise<void> => invoke("act", { name, action }),
-  add: (app: NewApp): Promise<void> => invoke("add", { app }),
+  act: (name: string, action: AppAction): Promise<void> => invoke<string[]>("act", { name, action }).then(notes.show),
+  add: (app: NewApp): Promise<void> => invoke<string[]>("add", { app }).then(notes.show),
   check: (preset: string | null, field: Field, value: string): Promise<string> =>
     invoke("check", { preset, field, value }),
-  preview: (name: string, target: Target): Promise<Preview[]> => invoke("preview", { name, target }),
-  test: (name: string, listener: (step: Step) => void): Promise<void> =>
+  preview: (name: string, target: EntryPlace): Promise<Preview[]> => invoke("preview", { name, target }),
+  test: (name: string, listener: (step: TestStep) => void): Promise<void> =>
     invoke("test", { name, steps: new Channel(listener) }),
   fingerprint: (name: string): Promise<string> => invoke("fingerprint", { name }),
   tools: (name: string): Promise<Tool[]> => invoke("tools", { name }),

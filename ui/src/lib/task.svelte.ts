@@ -1,7 +1,7 @@
-import type { Failure } from "./types";
+import type { Trouble } from "./types";
 
-export function asFailure(error: unknown): Failure {
-  if (typeof error === "object" && error !== null && "sentence" in error) return error as Failure;
+export function asFailure(error: unknown): Trouble {
+  if (typeof error === "object" && error !== null && "sentence" in error) return error as Trouble;
   return { sentence: `Something went wrong: ${String(error)}`, nextStep: "", remedy: "retry", file: null };
 }
 
@@ -9,7 +9,7 @@ export function asFailure(error: unknown): Failure {
 export class Task {
   #running = $state(0);
   #last: (() => Promise<unknown>) | undefined;
-  failure: Failure | null = $state(null);
+  failure: Trouble | null = $state(null);
 
   get busy(): boolean {
     return this.#running > 0;

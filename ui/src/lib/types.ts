@@ -4,37 +4,37 @@ export type Snapshot = {
 /**
  * Saved apps, then those found but not saved.
  */
-apps: Array<App>, presets: Array<Preset>, startAtLogin: boolean, keepSetUp: boolean, version: string,
+apps: Array<App>, presets: Array<PresetCard>, startAtLogin: boolean, keepSetUp: boolean, version: string,
 /**
  * Why the settings cannot be read.
  */
-failure: Failure | null, attend: Attend | null, };
+failure: Trouble | null, attend: Attend | null, };
 
 export type Attend = { app: string, count: number, };
 
 export type Status = "found" | "checking" | "ready" | "notRunning" | "attention";
 
-export type App = { name: string, title: string, preset: string | null, saved: boolean, status: Status, label: string, failure: Failure | null, version: string | null, toolCount: number | null,
+export type App = { name: string, title: string, preset: string | null, saved: boolean, status: Status, label: string, failure: Trouble | null, version: string | null, toolCount: number | null,
 /**
  * Changes whenever the list of tools, or what is allowed, may have.
  */
-toolsRevision: string, usedBy: Array<string>, address: Effective | null, discoveryFile: Effective | null, savedAddress: string, savedDiscoveryFile: string, token: Token,
+toolsRevision: string, usedBy: Array<string>, address: Effective | null, discoveryFile: Effective | null, savedAddress: string, savedDiscoveryFile: string, token: TokenInfo,
 /**
  * The fingerprint of the certificate that the user trusts.
  */
-trusted: string | null, clients: Array<Client>, rules: Rules, };
+trusted: string | null, clients: Array<ClientLine>, rules: Permissions, };
 
 export type Effective = { value: string, source: string, };
 
-export type Token = { saved: boolean, summary: string, hint: string, localSecret: boolean, };
+export type TokenInfo = { saved: boolean, summary: string, hint: string, localSecret: boolean, };
 
-export type Rules = { access: Access,
+export type Permissions = { access: AccessLevel,
 /**
  * How many tools the user has switched one by one.
  */
 exceptions: number, callsPerMinute: number | null, jobAfter: number | null, record: boolean, };
 
-export type Preset = { id: string, title: string, hint: string,
+export type PresetCard = { id: string, title: string, hint: string,
 /**
  * Whether it publishes a discovery file.
  */
@@ -42,7 +42,7 @@ announces: boolean, address: string | null, needsToken: boolean, tokenHint: stri
 
 export type ClientState = "notSetUp" | "connected" | "needsRepair" | "blocked";
 
-export type Client = { title: string, target: Target, scopes: Array<Scope>, state: ClientState,
+export type ClientLine = { title: string, target: EntryPlace, scopes: Array<ScopeChoice>, state: ClientState,
 /**
  * Whether Footbridge has an entry here that does not work.
  */
@@ -50,13 +50,13 @@ faulty: boolean, summary: string,
 /**
  * What to do once it is connected.
  */
-afterwards: string, failure: Failure | null, };
+afterwards: string, failure: Trouble | null, };
 
 export type Preview = { file: string, text: string, };
 
 export type StepOutcome = "passed" | "warned" | "failed" | "skipped";
 
-export type Step = { title: string, outcome: StepOutcome, detail: string, };
+export type TestStep = { title: string, outcome: StepOutcome, detail: string, };
 
 export type ToolKind = "reads" | "changes" | "deletes";
 
@@ -66,25 +66,25 @@ export type Tool = { name: string, description: string, kind: ToolKind, allowed:
  */
 exception: boolean, };
 
-export type CallOutcome = "done" | "failed" | "refused";
+export type CallMark = "done" | "failed" | "refused";
 
-export type Call = {
+export type CallRow = {
 /**
  * Unix milliseconds.
  */
-time: number, client: string, tool: string, milliseconds: number, outcome: CallOutcome, arguments: string, reason: string, };
+time: number, client: string, tool: string, milliseconds: number, outcome: CallMark, arguments: string, reason: string, };
 
 export type Activity = {
 /**
  * Newest first.
  */
-calls: Array<Call>, revision: string, };
+calls: Array<CallRow>, revision: string, };
 
-export type Failure = { sentence: string, nextStep: string, remedy: Remedy, file: string | null, };
+export type Trouble = { sentence: string, nextStep: string, remedy: Button, file: string | null, };
 
-export type Remedy = "retry" | "token" | "address" | "certificate" | "advanced" | "showFile" | "replace";
+export type Button = "retry" | "token" | "address" | "certificate" | "advanced" | "showFile" | "replace";
 
-export type Action = { "do": "adopt" } | { "do": "remove" } | { "do": "recheck" } | { "do": "connect", target: Target, force: boolean, } | { "do": "disconnect", target: Target, } | { "do": "direct", on: boolean, } | { "do": "override", field: Field, value: string, } | { "do": "setToken", token: string, } | { "do": "useLocalSecret" } | { "do": "clearToken" } | { "do": "trust", fingerprint: string, } | { "do": "distrust" } | { "do": "access", level: Access, } | { "do": "tool", tool: string, allowed: boolean, } | { "do": "resetTools" } | { "do": "callsPerMinute", calls: number | null, } | { "do": "jobAfter", seconds: number | null, } | { "do": "record", on: boolean, } | { "do": "clearActivity" };
+export type AppAction = { "do": "adopt" } | { "do": "remove" } | { "do": "recheck" } | { "do": "connect", target: EntryPlace, force: boolean, } | { "do": "disconnect", target: EntryPlace, } | { "do": "direct", on: boolean, } | { "do": "override", field: Field, value: string, } | { "do": "setToken", token: string, } | { "do": "useLocalSecret" } | { "do": "clearToken" } | { "do": "trust", fingerprint: string, } | { "do": "distrust" } | { "do": "access", level: AccessLevel, } | { "do": "tool", tool: string, allowed: boolean, } | { "do": "resetTools" } | { "do": "callsPerMinute", calls: number | null, } | { "do": "jobAfter", seconds: number | null, } | { "do": "record", on: boolean, } | { "do": "clearActivity" };
 
 export type NewApp = { preset: string | null, title: string, address: string, token: string,
 /**
@@ -100,8 +100,8 @@ export type Field = "address" | "discoveryFile";
 
 export type Picker = "file" | "folder";
 
-export type Access = "full" | "noDeletes" | "readOnly";
+export type AccessLevel = "full" | "noDeletes" | "readOnly";
 
-export type Scope = "home" | "user" | "project";
+export type ScopeChoice = "home" | "user" | "project";
 
-export type Target = { client: string, scope: Scope, project: string | null, direct: boolean, };
+export type EntryPlace = { client: string, scope: ScopeChoice, project: string | null, direct: boolean, };

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { catchFocus } from "../lib/focus";
-  import type { Preset, Snapshot } from "../lib/types";
+  import type { PresetCard, Snapshot } from "../lib/types";
   import Icon from "../parts/Icon.svelte";
   import Tile from "../parts/Tile.svelte";
   import AddForm from "./AddForm.svelte";
@@ -9,11 +9,11 @@
   let { snapshot }: { snapshot: Snapshot } = $props();
 
   /** `null` is an app that has no preset. */
-  let chosen = $state<Preset | null | undefined>();
+  let chosen = $state<PresetCard | null | undefined>();
   const found = $derived(snapshot.apps.filter((app) => !app.saved));
 </script>
 
-{#snippet choice(preset: Preset | null, note: string)}
+{#snippet choice(preset: PresetCard | null, note: string)}
   <li>
     <button class="card" onclick={() => (chosen = preset)}>
       <Tile title={preset?.title} icon={preset ? undefined : "globe"} />

@@ -3,13 +3,13 @@
   import { api } from "../lib/api";
   import { catchFocus } from "../lib/focus";
   import { Task } from "../lib/task.svelte";
-  import type { Preset } from "../lib/types";
+  import type { PresetCard } from "../lib/types";
   import CheckedInput from "../parts/CheckedInput.svelte";
   import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
   import SwitchRow from "../parts/SwitchRow.svelte";
 
-  let { preset, back }: { preset: Preset | null; back: () => void } = $props();
+  let { preset, back }: { preset: PresetCard | null; back: () => void } = $props();
 
   let title = $state("");
   let address = $state("");

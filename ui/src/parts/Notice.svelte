@@ -1,11 +1,11 @@
 <!-- A failure: its sentence, the next step, and one button. -->
 <script lang="ts">
-  import type { Failure } from "../lib/types";
+  import type { Trouble } from "../lib/types";
   import Icon from "./Icon.svelte";
   import RemedyButton from "./RemedyButton.svelte";
 
   interface Props {
-    failure: Failure | null;
+    failure: Trouble | null;
     retry: () => void;
     replace?: () => void;
   }

@@ -2,10 +2,10 @@
 <script lang="ts">
   import { api } from "../lib/api";
   import { place, type Question } from "../lib/place.svelte";
-  import type { Failure } from "../lib/types";
+  import type { Trouble } from "../lib/types";
 
   interface Props {
-    failure: Failure;
+    failure: Trouble;
     retry: () => void;
     replace?: () => void;
     primary?: boolean;

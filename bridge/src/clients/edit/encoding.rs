@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SyntaxError;
+use super::syntax::SyntaxError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,10 +38,4 @@ impl Encoding {
             Self::Utf16Be => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
         }
     }
-}
-
-/// A short name for a text.
-pub fn digest(text: &str) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
-    digest.as_ref().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }

@@ -11,7 +11,8 @@ use serde_json::{Map, Value, json};
 
 use super::splice::{self, Container, Item};
 use super::surrogates::without_lone_surrogates;
-use super::{Existing, Syntax, SyntaxError, Traces, line_end_of};
+use super::syntax::{Syntax, SyntaxError, line_end_of};
+use super::traces::{Existing, Traces};
 
 const ROOT: &str = "";
 const ANY: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::line_end_of;
+use super::syntax::line_end_of;
 
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 

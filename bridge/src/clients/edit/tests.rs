@@ -3,6 +3,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
+use super::encoding::Encoding;
 use super::*;
 
 const JSONC: Syntax = Syntax::JsonWithCommentsAndTrailingCommas;

@@ -8,7 +8,9 @@ use std::ops::Range;
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, TomlError};
 
-use super::{Existing, SyntaxError, Traces, digest, line_end_of};
+use super::syntax::{SyntaxError, line_end_of};
+use super::traces::{Existing, Traces};
+use crate::system::text::digest;
 
 pub fn check(text: &str) -> Result<(), SyntaxError> {
     parse(text).map(drop)

@@ -1,0 +1,160 @@
+//! A client's file as text, whichever its syntax.
+
+use serde_json::Value;
+
+use super::encoding::Encoding;
+use super::syntax::{Format, Syntax, SyntaxError};
+use super::traces::{Existing, Traces};
+use super::{json, toml};
+use crate::system::text::digest;
+
+pub struct Document {
+    pub(super) text: String,
+    pub(super) format: Format,
+    encoding: Encoding,
+    was_made_readable: bool,
+    pub traces: Traces,
+}
+
+impl Document {
+    pub fn parse(bytes: &[u8], format: Format, traces: Traces) -> Result<Self, SyntaxError> {
+        let (text, encoding) = Encoding::decode(bytes)?;
+        let document = Self { text, format, encoding, was_made_readable: false, traces };
+        document.check()?;
+        Ok(document)
+    }
+
+    /// The edited file, which is known to parse.
+    pub fn bytes(&mut self) -> Result<Vec<u8>, SyntaxError> {
+        self.check()?;
+        // An encoding comes back only with its text: it would make the client lose whatever has been added since.
+        if let Some((encoding, _)) = self.traces.encoding.take_if(|(_, former)| *former == digest(&self.text))
+            // Where the encoding was the only thing to mend, the text is the same too.
+            && !self.was_made_readable
+        {
+            self.encoding = encoding;
+        }
+        Ok(self.encoding.encode(&self.text))
+    }
+
+    /// The encoding's name, if the client cannot read it.
+    pub fn unreadable_encoding(&self) -> Option<&'static str> {
+        match self.encoding {
+            Encoding::Utf8 => None,
+            Encoding::Utf8Bom => (!self.format.reads_bom).then_some("UTF-8 with a byte order mark"),
+            Encoding::Utf16Le | Encoding::Utf16Be => Some("UTF-16"),
+        }
+    }
+
+    /// Switches to plain UTF-8. Call it before any edit.
+    pub fn make_readable(&mut self) {
+        self.traces.encoding = Some((self.encoding, digest(&self.text)));
+        self.encoding = Encoding::Utf8;
+        self.was_made_readable = true;
+    }
+
+    /// A member of a JSON file's root.
+    pub fn setting(&self, key: &str) -> Result<Option<Value>, SyntaxError> {
+        json::setting(&self.text, key)
+    }
+
+    pub fn entry(&self, key: &str, name: &str) -> Result<Option<Value>, SyntaxError> {
+        match self.format.syntax {
+            Syntax::Toml => toml::entry(&self.text, key, name),
+            _ => json::entry(&self.text, key, name),
+        }
+    }
+
+    /// Adds or updates an entry. If it `displaces` the one there, removing it brings that one back.
+    pub fn put_entry(&mut self, key: &str, name: &str, entry: &Value, displaces: bool) -> Result<(), SyntaxError> {
+        self.put(key, name, entry, if displaces { Existing::Displaced } else { Existing::Updated })
+    }
+
+    /// Updates an entry that the user wrote. Removing it brings theirs back.
+    pub fn adopt_entry(&mut self, key: &str, name: &str, entry: &Value) -> Result<(), SyntaxError> {
+        self.put(key, name, entry, Existing::Adopted)
+    }
+
+    fn put(&mut self, key: &str, name: &str, entry: &Value, existing: Existing) -> Result<(), SyntaxError> {
+        let put = if self.format.syntax == Syntax::Toml { toml::put_entry } else { json::put_entry };
+        put(&mut self.text, &mut self.traces, key, name, entry, existing)
+    }
+
+    /// For an entry that someone else has removed or replaced: what it displaced will not come back.
+    pub fn forget_entry(&mut self, key: &str, name: &str) {
+        self.traces.take(key, name);
+        self.traces.rewritten.remove(name);
+    }
+
+    /// Returns whether a displaced entry came back.
+    pub fn remove_entry(&mut self, key: &str, name: &str) -> Result<bool, SyntaxError> {
+        let displaced = self.traces.take(key, name);
+        if let Some((_, before)) = self.traces.rewritten.remove(name).filter(|(after, _)| *after == digest(&self.text))
+        {
+            self.text = before;
+            return Ok(self.entry(key, name)?.is_some());
+        }
+        match self.format.syntax {
+            Syntax::Toml => toml::remove_entry(&mut self.text, key, name, displaced.as_deref())?,
+            _ => json::remove_entry(&mut self.text, &mut self.traces, key, name, displaced.as_deref())?,
+        }
+        Ok(displaced.is_some())
+    }
+
+    pub fn lists(&self, key: &str, name: &str) -> Result<bool, SyntaxError> {
+        json::lists(&self.text, key, name)
+    }
+
+    /// Puts a name on a list or takes it off. Returns whether that changed anything.
+    pub fn set_listed(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, SyntaxError> {
+        let changes = self.lists(key, name)? != listed;
+        while self.lists(key, name)? != listed {
+            let edit = if listed { json::add_to_list } else { json::remove_from_list };
+            edit(&mut self.text, &mut self.traces, key, name)?;
+        }
+        Ok(changes)
+    }
+
+    /// Notes whether a name is on a list, for `undo_listing`.
+    pub fn remember_listing(&mut self, key: &str, name: &str) -> Result<(), SyntaxError> {
+        self.traces.take(key, name);
+        if let Some(list) = json::list_with(&self.text, key, name)? {
+            self.traces.keep(key, name, name);
+            self.traces.lists.entry(key.to_owned()).or_insert(list);
+        }
+        Ok(())
+    }
+
+    /// Undoes `set_listed`, unless the name was noted to be that way already. Returns whether that changed anything.
+    pub fn undo_listing(&mut self, key: &str, name: &str, listed: bool) -> Result<bool, SyntaxError> {
+        let was_listed = self.traces.take(key, name).is_some();
+        let former = self.traces.lists.get(key).cloned();
+        if !self.traces.former.keys().any(|noted| noted.starts_with(&format!("{key}/"))) {
+            self.traces.lists.remove(key);
+        }
+        if was_listed == listed || self.lists(key, name)? == was_listed {
+            return Ok(false);
+        }
+        if let Some(former) = former.filter(|_| was_listed) {
+            json::restore_list(&mut self.text, key, name, &former)?;
+        }
+        self.set_listed(key, name, was_listed)?;
+        Ok(true)
+    }
+
+    fn check(&self) -> Result<(), SyntaxError> {
+        let checked = match self.format.syntax {
+            Syntax::Toml => toml::check(&self.text),
+            syntax => json::check(&self.text, syntax),
+        };
+        checked.map_err(|error| error.with_hint(&self.text))
+    }
+}
+
+/// How an entry reads in a file of this syntax, for a preview.
+pub fn sample(syntax: Syntax, key: &str, name: &str, entry: &Value) -> String {
+    match syntax {
+        Syntax::Toml => toml::with_entry("", key, name, entry).unwrap_or_default().trim().to_owned(),
+        _ => format!("\"{name}\": {entry:#}"),
+    }
+}

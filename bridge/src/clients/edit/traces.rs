@@ -1,0 +1,57 @@
+//! What it takes to undo an edit.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::encoding::Encoding;
+
+/// What becomes of an entry that is there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// The fields that differ are changed.
+    Updated,
+    /// The same, and removing the entry brings the old one back.
+    Adopted,
+    /// It is replaced whole, and removing the entry brings it back.
+    Displaced,
+}
+
+/// What an edit displaced, which the edited text alone cannot tell.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Traces {
+    /// The former text at `key` or `key/name`; `None` where there was nothing. The root's key is empty.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) former: BTreeMap<String, Option<String>>,
+    /// By key, the text of a list before the first noted name could be taken off it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) lists: BTreeMap<String, String>,
+    /// The whole text, if it held no value at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) blank: Option<String>,
+    /// By entry, where adding it rewrote the file: the digest of the result, and the text before.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) rewritten: BTreeMap<String, (String, String)>,
+    /// An encoding that the client could not read, with the digest of the text that had it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) encoding: Option<(Encoding, String)>,
+}
+
+impl Traces {
+    /// These, and whatever of `earlier` they have let go of.
+    pub fn with_earlier(mut self, mut earlier: Self) -> Self {
+        earlier.former.append(&mut self.former);
+        earlier.lists.append(&mut self.lists);
+        earlier.rewritten.append(&mut self.rewritten);
+        Self { blank: self.blank.or(earlier.blank), encoding: self.encoding.or(earlier.encoding), ..earlier }
+    }
+
+    pub(super) fn keep(&mut self, key: &str, name: &str, text: &str) {
+        self.former.insert(format!("{key}/{name}"), Some(text.to_owned()));
+    }
+
+    pub(super) fn take(&mut self, key: &str, name: &str) -> Option<String> {
+        self.former.remove(&format!("{key}/{name}")).flatten()
+    }
+}

@@ -1,0 +1,76 @@
+//! Installing and uninstalling. Everything here blocks, on files and locks.
+
+use std::path::Path;
+
+use super::apply::{apply, prepare};
+use super::change::Change;
+use super::plan::{FileAction, FileChange, Plan};
+use super::request::{Install, Scopes, Uninstall};
+use super::table::{CLIENTS, Scope};
+use super::{installed_copy, sites};
+use crate::connection::name::check_name;
+use crate::connection::settings::Settings;
+use crate::problem::{Problem, Reader};
+use crate::system::environment::Environment;
+use crate::system::paths::Home;
+
+pub fn plan_install(environment: &Environment, request: &Install) -> Result<Plan, Problem> {
+    let plan = prepare(environment, &|change| change.install(request))?.plan;
+    Ok(mentioning_copy(environment, plan, installed_copy::is_missing(environment)))
+}
+
+/// `bridge` is the `footbridge` program of this release, from which the installed copy is made.
+pub fn install(environment: &Environment, request: &Install, bridge: &Path) -> Result<Plan, Problem> {
+    // A request that would be refused copies and saves nothing.
+    plan_install(environment, request)?;
+    let was_missing = installed_copy::is_missing(environment);
+    installed_copy::refresh(environment, bridge)?;
+    let plan = apply(environment, &|change| change.install(request))?;
+    // From now on a preset is listed with the saved connections.
+    Settings::update(&Home::of(environment), |settings| settings.connection_mut(&request.name).map(drop))?;
+    Ok(mentioning_copy(environment, plan, was_missing))
+}
+
+pub fn plan_uninstall(environment: &Environment, request: &Uninstall) -> Result<Plan, Problem> {
+    Ok(prepare(environment, &|change| remove_entries(environment, change, request))?.plan)
+}
+
+pub fn uninstall(environment: &Environment, request: &Uninstall) -> Result<Plan, Problem> {
+    apply(environment, &|change| remove_entries(environment, change, request))
+}
+
+/// A plan without changes means "set up already", which is untrue while the entry has nothing to start.
+fn mentioning_copy(environment: &Environment, mut plan: Plan, is_missing: bool) -> Plan {
+    if is_missing && plan.changes.is_empty() {
+        let path = installed_copy::path(environment).display().to_string();
+        let edits = vec!["Put back the copy of Footbridge that the entry starts.".to_owned()];
+        plan.changes.push(FileChange { path, action: FileAction::Create, edits });
+    }
+    plan
+}
+
+fn remove_entries(environment: &Environment, change: &mut Change, request: &Uninstall) -> Result<(), Problem> {
+    let name = &request.name;
+    check_name(name)?;
+    for client in CLIENTS.iter().filter(|client| request.client.is_none_or(|only| only.id == client.id)) {
+        let mut sites = sites::all(environment, client, name, &change.draft.ledger);
+        if let Scopes::Only(scope) = &request.scopes {
+            let asked = sites::of_scope(environment, client, scope)?;
+            sites.retain(|site| site.scope == asked.scope);
+            sites.extend(Some(asked).filter(|asked| !sites.contains(asked)));
+        }
+        for site in sites {
+            if let (Scope::Project(folder), Scopes::AllButProjects) = (&site.scope, &request.scopes) {
+                change.note(format!("It stays set up for the project {} (--project).", folder.display()));
+                continue;
+            }
+            // A broken file that Footbridge never wrote to is no reason to leave the other entries.
+            let is_a_guess = !matches!(request.scopes, Scopes::Only(_)) && !change.draft.ledger.has(name, &site);
+            match change.draft.entry(client, &site.entries, name) {
+                Err(problem) if is_a_guess => change.note(problem.report(Reader::Terminal).to_string()),
+                _ => change.uninstall(client, &site, name, request.force)?,
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! The walk along the chain.
+
+use super::step::Verdict::{Failed, Passed, Skipped, Warning};
+use super::step::{Link, Step, Verdict};
+use super::visit::{Inventory, Visit, visit};
+use crate::clients::{self, SetupState};
+use crate::connection::address::{is_local, masked};
+use crate::connection::probe::probe;
+use crate::connection::settings::Settings;
+use crate::connection::{Connection, Finder, Location, Source, TokenSource};
+use crate::problem::{Problem, ProblemKind};
+use crate::system::environment::Environment;
+use crate::system::paths::Home;
+use crate::system::text::excerpt;
+use crate::upstream::Trigger;
+
+/// The link that is broken, and why.
+type Broken = (Link, Problem);
+
+/// Hands over each step as soon as it is known. The error is the problem of the step that failed.
+pub fn examine(
+    name: &str,
+    environment: &Environment,
+    trigger: Trigger,
+    report: &mut dyn FnMut(Step),
+) -> Result<(), Problem> {
+    let mut doctor = Doctor { name, environment, trigger, report };
+    doctor.walk().map_err(|(link, problem)| {
+        (doctor.report)(Step::with_problem(link, Failed, problem.clone()));
+        problem
+    })
+}
+
+struct Doctor<'a> {
+    name: &'a str,
+    environment: &'a Environment,
+    trigger: Trigger,
+    report: &'a mut dyn FnMut(Step),
+}
+
+impl Doctor<'_> {
+    fn walk(&mut self) -> Result<(), Broken> {
+        let connection = self.settings().map_err(|problem| (Link::Settings, problem))?;
+        let location = self.discovery_file(&connection)?;
+        let found = self.conversation(&connection, &location)?;
+        let Inventory { usable, malformed } = found.tools.map_err(|problem| (Link::Tools, problem))?;
+        let detail = format!("{} offers {usable} tool{}.", connection.title(), if usable == 1 { "" } else { "s" });
+        let step =
+            malformed.map_or(Step::new(Link::Tools, Passed, detail), |it| Step::with_problem(Link::Tools, Warning, it));
+        (self.report)(step.with_tool_count(usable));
+        let clients = self.clients(&connection);
+        (self.report)(clients.unwrap_or_else(|problem| Step::with_problem(Link::Clients, Warning, problem)));
+        Ok(())
+    }
+
+    fn tell(&mut self, link: Link, verdict: Verdict, detail: impl Into<String>) {
+        (self.report)(Step::new(link, verdict, detail));
+    }
+
+    fn settings(&mut self) -> Result<Connection, Problem> {
+        let home = Home::of(self.environment);
+        let settings = Settings::load(&home)?;
+        let connection = Connection::named(self.name, &settings, self.environment)?;
+        let (finder, source) =
+            connection.finder.as_ref().ok_or_else(|| Problem::NoAddress { app: self.name.to_owned() })?;
+        let (what, place) = match finder {
+            Finder::Address(_) => ("address", String::new()),
+            Finder::DiscoveryFile(path) => ("discovery file", format!(", {}", path.display())),
+        };
+        let how = match source {
+            Source::Flag | Source::Environment => format!("the {what} given in an environment variable"),
+            Source::Saved => format!("the {what} that you saved"),
+            Source::Default => format!("its usual {what}"),
+        };
+        let fields: Vec<String> = settings.unknown_fields(self.name).iter().map(|field| excerpt(field, 40)).collect();
+        (self.report)(match fields.is_empty() {
+            true => Step::new(
+                Link::Settings,
+                Passed,
+                format!("Footbridge finds {} through {how}{place}.", connection.title()),
+            ),
+            false => Step::with_problem(
+                Link::Settings,
+                Warning,
+                Problem::UnknownSettings { file: home.settings_file(), fields },
+            ),
+        });
+        Ok(connection)
+    }
+
+    fn discovery_file(&mut self, connection: &Connection) -> Result<Location, Broken> {
+        let link = if let Some((Finder::DiscoveryFile(_), _)) = connection.finder {
+            Link::DiscoveryFile
+        } else {
+            self.tell(Link::DiscoveryFile, Skipped, "This connection does not use one.");
+            Link::Address
+        };
+        let blamed =
+            |problem: Problem| (if problem.kind() == ProblemKind::BadToken { Link::Token } else { link }, problem);
+        let location = connection.locate().map_err(blamed)?;
+        if link == Link::DiscoveryFile {
+            self.tell(link, Passed, format!("{} has published its address.", connection.title()));
+        }
+        Ok(location)
+    }
+
+    /// One exchange with the app tries the address, TLS, the token and the handshake. Its problem says which broke.
+    fn conversation(&mut self, connection: &Connection, location: &Location) -> Result<Visit, Broken> {
+        let listening = format!("Something is listening at {}.", masked(&location.url));
+        // A distant app may be reachable only through a proxy, which a probe would not use.
+        let is_near = is_local(&location.url);
+        if is_near {
+            probe(connection).map_err(|problem| (Link::Address, problem))?;
+            self.tell(Link::Address, Passed, &listening);
+        }
+        let outcome = visit(self.name, self.environment, self.trigger);
+        let broken = outcome.as_ref().err().map(|problem| match problem.kind() {
+            ProblemKind::NotRunning | ProblemKind::LocalNetworkDenied if !is_near => Link::Address,
+            ProblemKind::CertificateUntrusted
+            | ProblemKind::CertificateChanged
+            | ProblemKind::SecureConnectionFailed => Link::Tls,
+            ProblemKind::TokenRejected | ProblemKind::TokenNotLocal => Link::Token,
+            _ => Link::Handshake,
+        });
+        // The keychain is asked before the app, of which nothing is known then.
+        if let Err(
+            problem @ (Problem::KeychainUnavailable(_) | Problem::TokenMissing { .. } | Problem::BadToken { .. }),
+        ) = outcome
+        {
+            return Err((Link::Token, problem));
+        }
+        let address = (!is_near).then(|| Step::new(Link::Address, Passed, listening));
+        let steps =
+            address.into_iter().chain([tls(connection, location, broken), token_step(connection, location, broken)]);
+        steps.take_while(|step| Some(step.id) != broken).for_each(&mut *self.report);
+        let found = outcome.map_err(|problem| (broken.unwrap_or(Link::Handshake), problem))?;
+        self.tell(
+            Link::Handshake,
+            Passed,
+            format!("{} answers, in protocol version {}.", found.app, found.protocol_version),
+        );
+        Ok(found)
+    }
+
+    fn clients(&self, connection: &Connection) -> Result<Step, Problem> {
+        let mut clients = clients::status(self.environment, self.name)?;
+        clients.sort_by_key(|client| client.state != SetupState::NeedsRepair);
+        let ready: Vec<&str> = clients
+            .iter()
+            .filter(|client| client.state == SetupState::SetUp)
+            .map(|status| status.client.title)
+            .collect();
+        // What stands in the way of a client that is not set up matters only if no other is.
+        let mut relevant = clients.iter().filter(|client| ready.is_empty() || client.state == SetupState::NeedsRepair);
+        match relevant
+            .find_map(|client| client.problem.clone())
+            .or_else(|| clients::bypassed_guards(self.environment, self.name))
+        {
+            Some(problem) => Err(problem),
+            None if ready.is_empty() => {
+                Err(Problem::NotSetUp { app: connection.title().to_owned(), name: self.name.to_owned() })
+            }
+            None => Ok(Step::new(Link::Clients, Passed, format!("Set up in {}.", ready.join(", ")))),
+        }
+    }
+}
+
+fn tls(connection: &Connection, location: &Location, broken: Option<Link>) -> Step {
+    let (verdict, detail) = match &connection.saved.trusted_certificate {
+        _ if location.url.scheme() != "https" => (Skipped, "This address does not use HTTPS."),
+        _ if broken == Some(Link::Handshake) => (Skipped, "No certificate was refused."),
+        Some(_) => (Passed, "The certificate is one that you or this computer trust."),
+        None => (Passed, "This computer trusts the certificate."),
+    };
+    Step::new(Link::Tls, verdict, detail)
+}
+
+fn token_step(connection: &Connection, location: &Location, broken: Option<Link>) -> Step {
+    let place = match &location.token {
+        TokenSource::None if broken.is_some() => return Step::new(Link::Token, Skipped, "None was sent."),
+        TokenSource::None => return Step::new(Link::Token, Skipped, "None is needed."),
+        TokenSource::Environment(_) => connection.token_variable().unwrap_or_default(),
+        TokenSource::Keychain { .. } => "your keychain",
+        TokenSource::Published(_) => "the discovery file",
+    };
+    match broken {
+        Some(_) => Step::new(Link::Token, Skipped, format!("The token from {place} was not refused.")),
+        None => Step::new(Link::Token, Passed, format!("The token from {place} was accepted.")),
+    }
+}

@@ -1,0 +1,101 @@
+//! One change to a connection's settings, as the user typed or clicked it.
+
+use super::tools::{add_rules, known_tools};
+use crate::connection::Connection;
+use crate::connection::address::{masked, parse_address};
+use crate::connection::preset::{self, Preset};
+use crate::connection::settings::{ConnectionSettings, Settings};
+use crate::guard::access::switch_tool;
+use crate::problem::{Access, BadInput, Note, Problem};
+use crate::system::environment::{Environment, filled_in};
+use crate::system::paths::Home;
+use crate::system::text::{excerpt, unquoted};
+
+const MAX_TITLE_CHARACTERS: usize = 80;
+
+/// A blank text clears its setting.
+#[derive(Clone)]
+pub enum Edit {
+    Preset(String),
+    Address(String),
+    DiscoveryFile(String),
+    /// The app's folder in the local data folder.
+    PublishedIn(String),
+    Title(String),
+    Certificate(Option<String>),
+    Access(Access),
+    /// Each text is one name, or several with commas between them.
+    Tools {
+        allow: Vec<String>,
+        deny: Vec<String>,
+    },
+    SwitchTool {
+        tool: String,
+        on: bool,
+    },
+    ResetTools,
+    CallsPerMinute(Option<u32>),
+    JobAfterSeconds(Option<u32>),
+    Activity(bool),
+}
+
+impl Edit {
+    /// `name` is saved, or is a preset's.
+    pub(super) fn apply(
+        &self,
+        name: &str,
+        settings: &mut Settings,
+        environment: &Environment,
+    ) -> Result<Vec<Note>, Problem> {
+        let known = match self {
+            Self::Tools { .. } | Self::SwitchTool { .. } => Connection::named(name, settings, environment)
+                .ok()
+                .and_then(|app| known_tools(&Home::of(environment), &app)),
+            _ => None,
+        };
+        let saved = settings.connection_mut(name)?;
+        let preset = preset_of(name, saved);
+        match self {
+            Self::Preset(id) => saved.preset = filled_in(id).map(preset::find).transpose()?.map(|it| it.id.to_owned()),
+            // An address is shown with its secrets masked, and saving that back must not lose them.
+            Self::Address(typed)
+                if saved.endpoint.as_ref().is_some_and(|it| shown_address(it, preset) == typed.trim()) => {}
+            Self::Address(typed) => {
+                filled_in(typed).map(|typed| parse_address(typed, preset)).transpose()?;
+                saved.endpoint = filled_in(typed).map(|typed| unquoted(typed).to_owned());
+            }
+            Self::DiscoveryFile(typed) => {
+                saved.discovery_file =
+                    filled_in(typed).map(|typed| environment.typed_path(typed).display().to_string());
+            }
+            Self::PublishedIn(folder) => saved.published_in = Some(folder.clone()),
+            Self::Title(title) => saved.title = filled_in(title).map(|title| excerpt(title, MAX_TITLE_CHARACTERS)),
+            Self::Certificate(fingerprint) => saved.trusted_certificate.clone_from(fingerprint),
+            Self::Access(level) => saved.access = *level,
+            Self::Tools { allow, deny } => return add_rules(name, saved, (allow, deny), known.as_deref()),
+            Self::SwitchTool { tool, on } => {
+                let definition =
+                    known.iter().flatten().find(|known| known.name == *tool).map(|known| &known.definition[..]);
+                switch_tool(saved, preset, tool, definition, *on);
+            }
+            Self::ResetTools => (saved.allow_tools, saved.deny_tools) = Default::default(),
+            Self::CallsPerMinute(Some(0)) | Self::JobAfterSeconds(Some(0)) => return Err(BadInput::ZeroLimit.into()),
+            Self::CallsPerMinute(calls) => saved.calls_per_minute = *calls,
+            Self::JobAfterSeconds(seconds) => saved.job_after_seconds = *seconds,
+            Self::Activity(on) => saved.activity_off = !on,
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// A saved address as it was typed, unless it holds a secret.
+pub fn shown_address(typed: &str, preset: &Preset) -> String {
+    match parse_address(typed, preset) {
+        Ok(url) if masked(&url) != url.as_str() => masked(&url),
+        _ => typed.to_owned(),
+    }
+}
+
+fn preset_of(name: &str, saved: &ConnectionSettings) -> &'static Preset {
+    preset::named(saved.preset.as_deref().unwrap_or(name)).unwrap_or(&preset::GENERIC)
+}

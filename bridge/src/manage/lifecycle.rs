@@ -1,0 +1,72 @@
+//! Adding, changing and removing. Each is saved whole or not at all, and returns what the user should know.
+
+use super::edit::Edit;
+use super::token;
+use crate::activity;
+use crate::clients::{self, Plan, Scopes, Uninstall};
+use crate::connection::cache::Cache;
+use crate::connection::settings::{ConnectionSettings, Settings};
+use crate::connection::{Connection, preset, removal};
+use crate::problem::{Note, Problem};
+use crate::system::environment::Environment;
+use crate::system::paths::Home;
+use crate::upstream::Rejections;
+
+pub struct Removed {
+    pub entries: Plan,
+    pub notes: Vec<Note>,
+}
+
+pub fn add(environment: &Environment, name: &str, edits: &[Edit]) -> Result<Vec<Note>, Problem> {
+    // Written down, so that an earlier release also knows that "Indigo" means the preset.
+    let preset = preset::named(name).filter(|preset| preset.id != name).map(|preset| preset.id.to_owned());
+    Settings::update(&Home::of(environment), |settings| {
+        settings.add_connection(name, ConnectionSettings { preset, ..ConnectionSettings::default() })?;
+        let notes = apply(environment, name, settings, edits)?;
+        let finder = Connection::named(name, settings, environment)?.finder;
+        finder.map(|_| notes).ok_or_else(|| Problem::NoAddress { app: name.to_owned() })
+    })
+}
+
+/// For a connection that was added a moment ago, and that nothing has used.
+pub fn undo_add(environment: &Environment, name: &str) -> Result<(), Problem> {
+    Settings::update(&Home::of(environment), |settings| Ok(settings.connections.remove(name))).map(drop)
+}
+
+pub fn change(environment: &Environment, name: &str, edits: &[Edit]) -> Result<Vec<Note>, Problem> {
+    let mut notes = Settings::update(&Home::of(environment), |settings| apply(environment, name, settings, edits))?;
+    notes.extend(clients::bypassed_guards(environment, name).map(Note::Warning));
+    Ok(notes)
+}
+
+/// Touches the keychain, so the tray app leaves it to the `footbridge` program.
+pub fn remove(environment: &Environment, name: &str) -> Result<Removed, Problem> {
+    let home = Home::of(environment);
+    Settings::load(&home)?.check_listed(name)?;
+    let everywhere = Uninstall { name: name.to_owned(), client: None, scopes: Scopes::All, force: false };
+    let entries = clients::uninstall(environment, &everywhere)?;
+    let notes = token::clear(&home, name)?;
+    // The settings go only now: while they are there, a removal that failed half-way can be run again.
+    removal::mark(&home, name).map_err(|error| Problem::file_unwritable(&home.data, error))?;
+    Settings::update(&home, |settings| Ok(settings.connections.remove(name)))?;
+    Cache::forget(&home, name);
+    Rejections::forget(&home, Some(name));
+    activity::forget(&home, name)?;
+    Ok(Removed { entries, notes })
+}
+
+fn apply(environment: &Environment, name: &str, settings: &mut Settings, edits: &[Edit]) -> Result<Vec<Note>, Problem> {
+    let (before, mut notes) = (settings.connection_mut(name)?.clone(), Vec::new());
+    for edit in edits {
+        notes.extend(edit.apply(name, settings, environment)?);
+    }
+    let after = settings.connection_mut(name)?;
+    if after.token_saved_at.is_some() && before.endpoint != after.endpoint {
+        notes.push(Note::TokenFollowsAddress { name: name.to_owned() });
+    }
+    let is_moved = edits.iter().any(|edit| matches!(edit, Edit::Address(_) | Edit::DiscoveryFile(_)));
+    if is_moved && after.endpoint.is_some() && after.discovery_file.is_some() {
+        notes.push(Note::DiscoveryFileUnused);
+    }
+    Ok(notes)
+}

@@ -1,0 +1,85 @@
+//! The tools that an app last listed, and rules for single ones as people type them.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use crate::connection::Connection;
+use crate::connection::cache::Cache;
+use crate::connection::settings::ConnectionSettings;
+use crate::problem::{BadInput, Note, Problem};
+use crate::protocol::lists::List;
+use crate::system::environment::filled_in;
+use crate::system::paths::Home;
+use crate::system::text::{excerpt, unquoted};
+
+pub struct KnownTool {
+    pub name: String,
+    /// Its JSON from `tools/list`.
+    pub definition: Vec<u8>,
+}
+
+/// Each name once. `None` if the app has never listed its tools.
+pub fn known_tools(home: &Home, app: &Connection) -> Option<Vec<KnownTool>> {
+    let mut seen = HashSet::new();
+    let tools = Cache::new(home).list(app, List::Tools)?.into_iter().filter_map(|tool| {
+        let name = List::Tools.key_of(&tool).filter(|name| seen.insert(name.clone()))?;
+        Some(KnownTool { name, definition: tool.bytes().to_vec() })
+    });
+    Some(tools.collect())
+}
+
+/// For noticing a change.
+pub fn known_tools_file(home: &Home, app: &Connection) -> PathBuf {
+    Cache::new(home).list_file(app, List::Tools)
+}
+
+pub fn add_rules(
+    connection: &str,
+    saved: &mut ConnectionSettings,
+    (allow, deny): (&[String], &[String]),
+    known: Option<&[KnownTool]>,
+) -> Result<Vec<Note>, Problem> {
+    let allowed = add_tools(connection, allow, &mut saved.allow_tools);
+    let denied = add_tools(connection, deny, &mut saved.deny_tools);
+    if let Some(tool) = allowed.iter().find(|tool| denied.contains(tool)) {
+        return Err(BadInput::AllowedAndBlocked { tool: (*tool).to_owned() }.into());
+    }
+    saved.allow_tools.retain(|tool| !denied.iter().any(|name| name.eq_ignore_ascii_case(tool)));
+    saved.deny_tools.retain(|tool| !allowed.contains(&tool.as_str()));
+    allowed.iter().chain(&denied).filter_map(|tool| check_tool(connection, tool, known).transpose()).collect()
+}
+
+/// Adds the tools to the list, which an empty value clears, and returns them.
+fn add_tools<'a>(connection: &str, typed: &'a [String], list: &mut Vec<String>) -> Vec<&'a str> {
+    if typed.iter().any(|typed| value_of(typed).is_none()) {
+        list.clear();
+    }
+    // Claude Code shows a tool under this prefix, and a rule for the longer name would block nothing.
+    let prefix = format!("mcp__{connection}__");
+    let names = typed
+        .iter()
+        .flat_map(|names| names.split(','))
+        .filter_map(|name| value_of(name.trim().trim_matches(['"', '\''])));
+    let tools: Vec<&str> = names.map(|tool| tool.strip_prefix(&prefix).unwrap_or(tool)).collect();
+    for tool in &tools {
+        if !list.iter().any(|listed| listed == tool) {
+            list.push((*tool).to_owned());
+        }
+    }
+    tools
+}
+
+/// A rule that matches no tool would pass for protection, so it is never saved in silence.
+fn check_tool(connection: &str, tool: &str, known: Option<&[KnownTool]>) -> Result<Option<Note>, Problem> {
+    if known.is_some_and(|known| known.iter().any(|known| known.name == tool)) {
+        return Ok(None);
+    }
+    if tool.contains(|c: char| c.is_whitespace() || "*?[]{}|^;".contains(c)) {
+        return Err(BadInput::ToolPattern { tool: excerpt(tool, 80) }.into());
+    }
+    Ok(known.map(|_| Note::ToolNotListed { app: connection.to_owned(), tool: tool.to_owned() }))
+}
+
+fn value_of(typed: &str) -> Option<&str> {
+    filled_in(unquoted(typed))
+}

@@ -1,0 +1,322 @@
+//! Every way in which something can go wrong.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::facts::{
+    Access, AddressFlaw, AppFacts, BadInput, Decision, EntryFault, HttpReply, InputFailure, KeychainFault,
+    NetworkFault, ReplyFault, TokenFlaw, TokenOrigin,
+};
+
+type App = Box<AppFacts>;
+
+/// A cause and its facts. An `address` is masked already.
+///
+/// Its serialized form passes only between the programs of one release. `Report` is the form that others may rely on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Problem {
+    // What was asked for.
+    /// Without a `name` where what was typed may be a secret.
+    UnknownConnection {
+        name: Option<String>,
+    },
+    ConnectionExists {
+        name: String,
+    },
+    NameLength {
+        name: String,
+        max: usize,
+        suggestion: String,
+    },
+    NameCharacters {
+        name: String,
+        suggestion: String,
+    },
+    NameReserved {
+        name: String,
+        suggestion: String,
+    },
+    NoAddress {
+        app: String,
+    },
+    BadAddress(AddressFlaw),
+    BadToken {
+        flaw: TokenFlaw,
+        variable: Option<String>,
+    },
+    BadInput(BadInput),
+
+    // This computer.
+    NoHomeFolder,
+    SettingsUnreadable {
+        file: PathBuf,
+        why: String,
+    },
+    SettingsDamaged {
+        file: PathBuf,
+        why: String,
+        is_json: bool,
+    },
+    SettingsNewer {
+        file: PathBuf,
+        version: u64,
+    },
+    UnknownSettings {
+        file: PathBuf,
+        fields: Vec<String>,
+    },
+    FileUnreadable {
+        file: PathBuf,
+        why: String,
+    },
+    FileUnwritable {
+        file: PathBuf,
+        why: String,
+    },
+    FileBusy {
+        file: PathBuf,
+    },
+    /// A change to several files failed, and one of them could not be put back.
+    HalfChanged {
+        cause: Box<Problem>,
+        file: PathBuf,
+        backups: PathBuf,
+    },
+    DiscoveryFileUnreadable {
+        app: String,
+        file: PathBuf,
+        why: String,
+    },
+    KeychainUnavailable(KeychainFault),
+    TokenMissing {
+        name: String,
+    },
+    NoLocalSecret {
+        app: String,
+        hint: String,
+    },
+    PublishedElsewhere {
+        app: String,
+        file: PathBuf,
+        address: String,
+    },
+    HeadersForElsewhere {
+        app: App,
+        address: String,
+    },
+    CannotStart {
+        why: String,
+    },
+    BridgeUnrunnable {
+        program: PathBuf,
+        why: String,
+    },
+    LoginItem {
+        why: String,
+    },
+
+    // Clients.
+    ClientFileBroken {
+        client: String,
+        file: PathBuf,
+        line: usize,
+        why: String,
+    },
+    /// With a `variable` if the entry starts a Footbridge that keeps its settings elsewhere.
+    EntryTaken {
+        name: String,
+        file: PathBuf,
+        variable: Option<String>,
+    },
+    NeedsRepair {
+        client: String,
+        fault: EntryFault,
+        command: String,
+    },
+    GuardsBypassed {
+        app: String,
+        client: String,
+        command: String,
+    },
+    NotSetUp {
+        app: String,
+        name: String,
+    },
+    AddressHoldsSecret {
+        app: String,
+    },
+
+    // Reaching the app.
+    NotRunning {
+        app: App,
+        address: Option<String>,
+    },
+    DiscoveryFileMissing {
+        app: App,
+        file: PathBuf,
+    },
+    Unreachable {
+        app: App,
+        address: String,
+        fault: NetworkFault,
+    },
+    LocalNetworkDenied {
+        app: App,
+        address: String,
+    },
+    NotAnswering {
+        app: App,
+        address: String,
+    },
+    CertificateUntrusted {
+        app: App,
+        fingerprint: String,
+    },
+    CertificateChanged {
+        app: App,
+        fingerprint: String,
+    },
+    CertificateDeclined {
+        name: String,
+    },
+    FingerprintMismatch {
+        fingerprint: String,
+    },
+    ClientCertificateWanted {
+        app: App,
+    },
+    SecureConnectionFailed {
+        app: App,
+        address: String,
+        why: String,
+    },
+    Redirected {
+        app: App,
+        to: String,
+    },
+    RedirectLoop {
+        app: App,
+        to: String,
+    },
+    RedirectToPlainHttp {
+        app: App,
+    },
+    NoEndpointThere {
+        app: App,
+        address: String,
+        reply: HttpReply,
+    },
+    HostRefused {
+        app: App,
+        reply: HttpReply,
+    },
+    TokenRejected {
+        app: App,
+        was_sent: bool,
+        origin: TokenOrigin,
+    },
+    Forbidden {
+        app: App,
+        was_sent: bool,
+        reply: HttpReply,
+        may_have_run: bool,
+    },
+    /// The app asked for a pause, with HTTP 429 or `Retry-After`.
+    AppBusy {
+        app: App,
+        retry_in_seconds: u64,
+    },
+    HandshakeRefused {
+        app: App,
+        reply: HttpReply,
+    },
+
+    // One request.
+    /// `may_have_run` is false for a request that changes nothing.
+    UnexpectedReply {
+        app: App,
+        fault: ReplyFault,
+        may_have_run: bool,
+    },
+    CutOff {
+        app: App,
+        may_have_run: bool,
+    },
+    /// Goes with an error of the app's that does not show whether the request ran.
+    OutcomeUnknown {
+        app: App,
+    },
+    ReplyTooLarge {
+        app: App,
+        limit: String,
+    },
+    UnusableTool {
+        app: App,
+        tool: String,
+        why: String,
+    },
+    /// The names of listed tools that a client could not have read.
+    MalformedTools {
+        app: App,
+        mended: Vec<String>,
+        left_out: Vec<String>,
+    },
+    InputUnanswered {
+        app: App,
+        failure: InputFailure,
+    },
+    ToolBlocked {
+        app: App,
+        tool: String,
+        level: Access,
+        decision: Decision,
+    },
+    /// The permissions need the app's list of tools, which it did not give.
+    ToolsUnknown {
+        app: App,
+        fault: Box<Problem>,
+    },
+    RateLimited {
+        app: App,
+        calls_per_minute: u32,
+        retry_in_seconds: u64,
+    },
+    TooManyCalls {
+        max: usize,
+    },
+    Cancelled,
+    ShuttingDown,
+    Bug,
+}
+
+impl Problem {
+    pub fn unknown_connection(name: &str) -> Self {
+        Self::UnknownConnection { name: Some(name.to_owned()) }
+    }
+
+    pub fn bad_token(flaw: TokenFlaw) -> Self {
+        Self::BadToken { flaw, variable: None }
+    }
+
+    pub fn file_unreadable(file: &Path, why: impl Display) -> Self {
+        Self::FileUnreadable { file: file.to_owned(), why: why.to_string() }
+    }
+
+    pub fn file_unwritable(file: &Path, why: impl Display) -> Self {
+        Self::FileUnwritable { file: file.to_owned(), why: why.to_string() }
+    }
+}
+
+impl From<BadInput> for Problem {
+    fn from(input: BadInput) -> Self {
+        Self::BadInput(input)
+    }
+}
+
+impl From<AddressFlaw> for Problem {
+    fn from(flaw: AddressFlaw) -> Self {
+        Self::BadAddress(flaw)
+    }
+}

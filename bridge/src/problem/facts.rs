@@ -1,0 +1,153 @@
+//! The facts that problems carry. A `String` here is a name, or text from the system or an app.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! facts {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        $item
+    )*};
+}
+
+facts! {
+    /// The app that a problem is about.
+    pub struct AppFacts {
+        pub title: String,
+        /// `None` for a bridge that was given only an address.
+        pub name: Option<String>,
+        /// From its preset.
+        pub how_to_start: String,
+        /// From its preset: where the user finds a token.
+        pub token_hint: String,
+    }
+
+    pub struct HttpReply {
+        pub status: u16,
+        /// The start of what the app said, without secrets.
+        pub excerpt: String,
+    }
+
+    /// Where the token that an app wants would have to be put.
+    pub enum TokenOrigin {
+        Variable(String),
+        /// A flag or variable leads away from the address that the saved token belongs to.
+        Diverted,
+        Keychain,
+    }
+
+    #[derive(Copy)]
+    pub enum NetworkFault {
+        NoRoute,
+        Timeout,
+        NameOrNetwork,
+    }
+
+    pub enum ReplyFault {
+        Http(HttpReply),
+        /// The start of a JSON-RPC error's message.
+        Error(String),
+        /// The `String` says how it breaks JSON or JSON-RPC.
+        Malformed(String),
+        MisshapenList,
+        EndlessList,
+    }
+
+    /// Why an app's request for input (elicitation, sampling or roots) came to nothing.
+    pub enum InputFailure {
+        Unspecified,
+        TooMany,
+        Endless { rounds: u32 },
+        Unsupported { method: String },
+        ClientRefused { words: String },
+        Withdrawn,
+        NotDelivered,
+    }
+
+    pub enum AddressFlaw {
+        ControlCharacter,
+        Scheme(String),
+        MistypedScheme,
+        StrayCharacter(char),
+        PortTooHigh,
+        NoHost,
+        Unparsable(String),
+    }
+
+    #[derive(Copy)]
+    pub enum TokenFlaw {
+        Empty,
+        TooLong,
+        ControlCharacter,
+        NotAscii,
+        NotText,
+        Unreadable,
+    }
+
+    pub enum KeychainFault {
+        Absent,
+        Locked,
+        Other(String),
+    }
+
+    /// Why one of Footbridge's entries in a client does not work.
+    pub enum EntryFault {
+        AppMoved,
+        OtherCopy,
+        SwitchedOff,
+        CopyMissing,
+        Encoding { file: PathBuf, encoding: String },
+        NotApproved { file: PathBuf, name: String },
+    }
+
+    /// What the user lets Claude do with an app.
+    #[derive(Copy, Default, Hash, clap::ValueEnum)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Access {
+        #[default]
+        Full,
+        NoDeletes,
+        ReadOnly,
+    }
+
+    /// Whether a tool may be used, and why.
+    #[derive(Copy)]
+    pub enum Decision {
+        FullAccess,
+        SwitchedOn,
+        OnlyReads,
+        NoSignOfDeleting,
+        SwitchedOff,
+        MayChangeThings,
+        MarkedDestructive,
+        NamedLikeDeleting,
+        RunsAnyCode,
+        DefinitionUnknown,
+    }
+
+    /// Something that the user, or a client, asked for and that cannot be done as asked.
+    pub enum BadInput {
+        UnknownPreset { id: String, known: Vec<String> },
+        UnknownClient { name: String, known: Vec<String> },
+        UnknownChoice { flag: String, typed: String, choices: Vec<String> },
+        NotACount { flag: String, typed: String },
+        ZeroLimit,
+        ToolPattern { tool: String },
+        AllowedAndBlocked { tool: String },
+        DirectModeElsewhere { client: String },
+        ProjectElsewhere { client: String },
+        NotAProject { folder: PathBuf },
+        UnwritablePath { path: String },
+        NotAnExtension { file: PathBuf },
+        NotHttps { address: String },
+        TokenAsArgument { name: String },
+        UnknownJob,
+    }
+}
+
+impl Decision {
+    pub fn allows(self) -> bool {
+        matches!(self, Self::FullAccess | Self::SwitchedOn | Self::OnlyReads | Self::NoSignOfDeleting)
+    }
+}

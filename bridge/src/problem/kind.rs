@@ -1,0 +1,103 @@
+//! The families of causes. Their names are part of the command line's JSON, and of the activity record.
+
+use serde::{Deserialize, Serialize};
+
+use super::cause::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProblemKind {
+    UnknownConnection,
+    ConnectionExists,
+    BadName,
+    BadInput,
+    NoAddress,
+    BadAddress,
+    SettingsUnreadable,
+    SettingsNewer,
+    FileUnreadable,
+    FileUnwritable,
+    ClientFileBroken,
+    EntryTaken,
+    NeedsRepair,
+    GuardsBypassed,
+    NotSetUp,
+    DiscoveryFileUnreadable,
+    TokenNotLocal,
+    BadToken,
+    KeychainUnavailable,
+    TokenMissing,
+    TokenRejected,
+    NotRunning,
+    NotAnswering,
+    LocalNetworkDenied,
+    CertificateUntrusted,
+    CertificateChanged,
+    SecureConnectionFailed,
+    Redirected,
+    NoEndpointThere,
+    HandshakeRefused,
+    UnexpectedReply,
+    CutOff,
+    TooLarge,
+    ToolBlocked,
+    RateLimited,
+    QuestionUnanswered,
+    ShuttingDown,
+}
+
+impl Problem {
+    pub fn kind(&self) -> ProblemKind {
+        match self {
+            Self::UnknownConnection { .. } => ProblemKind::UnknownConnection,
+            Self::ConnectionExists { .. } => ProblemKind::ConnectionExists,
+            Self::NameLength { .. } | Self::NameCharacters { .. } | Self::NameReserved { .. } => ProblemKind::BadName,
+            Self::BadInput(_) | Self::UnknownSettings { .. } => ProblemKind::BadInput,
+            Self::NoAddress { .. } => ProblemKind::NoAddress,
+            Self::BadAddress(_) | Self::AddressHoldsSecret { .. } => ProblemKind::BadAddress,
+            Self::NoHomeFolder | Self::SettingsUnreadable { .. } | Self::SettingsDamaged { .. } => {
+                ProblemKind::SettingsUnreadable
+            }
+            Self::SettingsNewer { .. } => ProblemKind::SettingsNewer,
+            Self::FileUnreadable { .. } | Self::BridgeUnrunnable { .. } => ProblemKind::FileUnreadable,
+            Self::FileUnwritable { .. } | Self::FileBusy { .. } | Self::HalfChanged { .. } | Self::LoginItem { .. } => {
+                ProblemKind::FileUnwritable
+            }
+            Self::ClientFileBroken { .. } => ProblemKind::ClientFileBroken,
+            Self::EntryTaken { .. } => ProblemKind::EntryTaken,
+            Self::NeedsRepair { .. } => ProblemKind::NeedsRepair,
+            Self::GuardsBypassed { .. } => ProblemKind::GuardsBypassed,
+            Self::NotSetUp { .. } => ProblemKind::NotSetUp,
+            Self::DiscoveryFileUnreadable { .. } => ProblemKind::DiscoveryFileUnreadable,
+            Self::PublishedElsewhere { .. } | Self::HeadersForElsewhere { .. } => ProblemKind::TokenNotLocal,
+            Self::BadToken { .. } | Self::NoLocalSecret { .. } => ProblemKind::BadToken,
+            Self::KeychainUnavailable(_) => ProblemKind::KeychainUnavailable,
+            Self::TokenMissing { .. } => ProblemKind::TokenMissing,
+            Self::TokenRejected { .. } | Self::Forbidden { .. } => ProblemKind::TokenRejected,
+            Self::NotRunning { .. } | Self::DiscoveryFileMissing { .. } | Self::Unreachable { .. } => {
+                ProblemKind::NotRunning
+            }
+            Self::NotAnswering { .. } => ProblemKind::NotAnswering,
+            Self::LocalNetworkDenied { .. } => ProblemKind::LocalNetworkDenied,
+            Self::CertificateUntrusted { .. } | Self::CertificateDeclined { .. } => ProblemKind::CertificateUntrusted,
+            Self::CertificateChanged { .. } | Self::FingerprintMismatch { .. } => ProblemKind::CertificateChanged,
+            Self::SecureConnectionFailed { .. } | Self::ClientCertificateWanted { .. } => {
+                ProblemKind::SecureConnectionFailed
+            }
+            Self::Redirected { .. } | Self::RedirectLoop { .. } | Self::RedirectToPlainHttp { .. } => {
+                ProblemKind::Redirected
+            }
+            Self::NoEndpointThere { .. } | Self::HostRefused { .. } => ProblemKind::NoEndpointThere,
+            Self::HandshakeRefused { .. } => ProblemKind::HandshakeRefused,
+            Self::UnexpectedReply { .. } | Self::UnusableTool { .. } | Self::MalformedTools { .. } => {
+                ProblemKind::UnexpectedReply
+            }
+            Self::CutOff { .. } | Self::OutcomeUnknown { .. } | Self::Cancelled | Self::Bug => ProblemKind::CutOff,
+            Self::ReplyTooLarge { .. } | Self::TooManyCalls { .. } => ProblemKind::TooLarge,
+            Self::ToolBlocked { .. } | Self::ToolsUnknown { .. } => ProblemKind::ToolBlocked,
+            Self::RateLimited { .. } | Self::AppBusy { .. } => ProblemKind::RateLimited,
+            Self::InputUnanswered { .. } => ProblemKind::QuestionUnanswered,
+            Self::ShuttingDown | Self::CannotStart { .. } => ProblemKind::ShuttingDown,
+        }
+    }
+}

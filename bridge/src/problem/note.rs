@@ -1,0 +1,38 @@
+//! What the user should know about a change that succeeded.
+
+use serde::{Deserialize, Serialize};
+
+use super::cause::Problem;
+use super::words::Reader;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Note {
+    TokenFollowsAddress { name: String },
+    TokenLeftInKeychain { name: String },
+    DiscoveryFileUnused,
+    ToolNotListed { app: String, tool: String },
+    Warning(Problem),
+}
+
+impl Note {
+    pub fn words(&self, reader: Reader) -> String {
+        match self {
+            Self::TokenFollowsAddress { name } => format!(
+                "The saved token now goes to the new address. To prevent that, {}.",
+                reader.pick("remove it under Advanced", format!("run `footbridge token clear {name}`"))
+            ),
+            Self::TokenLeftInKeychain { name } => format!(
+                "No keychain could be reached. Footbridge stops using the token, but the keychain may still hold it, \
+                 as \"{name}\" under \"footbridge\"."
+            ),
+            Self::DiscoveryFileUnused => format!(
+                "The saved address is used, so the discovery file is not read. {}",
+                reader.pick("Clear the address to use the file.", "Clear the address with --endpoint \"\".")
+            ),
+            Self::ToolNotListed { app, tool } => {
+                format!("When last seen, {app} had no tool named \"{tool}\". Check its spelling.")
+            }
+            Self::Warning(problem) => problem.report(reader).to_string(),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The one thing to do about a problem. The window makes a button of it.
+
+use std::path::Path;
+
+use super::cause::Problem;
+use super::kind::ProblemKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy<'a> {
+    /// The user does something elsewhere, or waits, and then tries again.
+    Retry,
+    EnterToken,
+    ChangeAddress,
+    ChooseDiscoveryFile,
+    ReviewCertificate,
+    CorrectFile(&'a Path),
+    ReplaceEntry,
+    RepairEntry,
+}
+
+impl Problem {
+    pub fn remedy(&self) -> Remedy<'_> {
+        use ProblemKind as Kind;
+        match self {
+            Self::SettingsUnreadable { file, .. }
+            | Self::SettingsDamaged { file, .. }
+            | Self::SettingsNewer { file, .. }
+            | Self::UnknownSettings { file, .. }
+            | Self::ClientFileBroken { file, .. }
+            | Self::FileUnreadable { file, .. } => Remedy::CorrectFile(file),
+            Self::ClientCertificateWanted { .. } | Self::AddressHoldsSecret { .. } => Remedy::Retry,
+            _ => match self.kind() {
+                Kind::BadToken | Kind::TokenMissing | Kind::TokenRejected => Remedy::EnterToken,
+                Kind::NoAddress
+                | Kind::BadAddress
+                | Kind::SecureConnectionFailed
+                | Kind::Redirected
+                | Kind::NoEndpointThere => Remedy::ChangeAddress,
+                Kind::CertificateUntrusted | Kind::CertificateChanged => Remedy::ReviewCertificate,
+                Kind::TokenNotLocal => Remedy::ChooseDiscoveryFile,
+                Kind::EntryTaken => Remedy::ReplaceEntry,
+                Kind::NeedsRepair => Remedy::RepairEntry,
+                _ => Remedy::Retry,
+            },
+        }
+    }
+}

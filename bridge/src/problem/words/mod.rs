@@ -1,0 +1,37 @@
+//! A problem in words: what is wrong, and what to do next.
+
+mod clause;
+mod next_step;
+mod reader;
+mod sentence;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::reader::Reader;
+use super::cause::Problem;
+use super::kind::ProblemKind;
+
+/// Also the form of a problem in `--json` output and in the activity record.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub kind: ProblemKind,
+    pub sentence: String,
+    pub next_step: String,
+}
+
+impl Problem {
+    pub fn report(&self, reader: Reader) -> Report {
+        Report { kind: self.kind(), sentence: sentence::of(self, reader), next_step: next_step::of(self, reader) }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.sentence, self.next_step)
+    }
+}

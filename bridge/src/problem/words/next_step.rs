@@ -1,0 +1,203 @@
+//! What to do about it.
+
+use super::clause;
+use super::reader::Reader;
+use crate::problem::cause::Problem;
+use crate::problem::facts::{AppFacts, BadInput, TokenOrigin};
+
+pub fn of(problem: &Problem, reader: Reader) -> String {
+    use Problem::*;
+    // The window's button asks on the spot, so there is nowhere to send the user.
+    let under_advanced = reader.pick("", " under Advanced in Footbridge");
+    let or_run = |command: &str| reader.pick("", format!(", or run `{command}`"));
+    let restart = |title: &str| format!("Try again in a moment. If it keeps happening, restart or update {title}.");
+    match problem {
+        UnknownConnection { name: Some(name) } => format!(
+            "{} Add an app{}.",
+            reader.pick("Click", "Open Footbridge and click"),
+            or_run(&format!("footbridge add {name} --endpoint ADDRESS"))
+        ),
+        UnknownConnection { name: None } => {
+            "Run `footbridge token set NAME` with a name that `footbridge status` shows, and paste the token when asked."
+                .into()
+        }
+        ConnectionExists { name } => reader
+            .pick("Choose another name.", format!("Choose another name, or change that one with `footbridge set {name}`.")),
+        NameLength { suggestion, .. } | NameCharacters { suggestion, .. } | NameReserved { suggestion, .. } => {
+            format!("Choose another, such as {suggestion}.")
+        }
+        NoAddress { .. } => {
+            format!("Enter its address{under_advanced}{}.", reader.pick("", ", or give --endpoint or --discovery-file"))
+        }
+        BadAddress(_) => "Enter one such as localhost:8080 or https://example.com/mcp.".into(),
+        BadToken { .. } => "Copy the token from the app again and paste only the token.".into(),
+        BadInput(input) => bad_input(input, reader),
+
+        NoHomeFolder => reader.pick("Log in again, then open Footbridge.", "Set HOME, or FOOTBRIDGE_HOME, to a full path."),
+        SettingsUnreadable { .. } => "Try again in a moment. If it keeps happening, check that you may open the file.".into(),
+        SettingsDamaged { .. } => "The file has been left as it is. Correct it, or move it away to start afresh.".into(),
+        SettingsNewer { .. } => "The file has been left as it is. Update Footbridge to use it.".into(),
+        UnknownSettings { .. } => "If you wrote them, check their spelling. Otherwise update Footbridge.".into(),
+        FileUnreadable { .. } => "Check that the file is there and that you are allowed to open it.".into(),
+        FileUnwritable { .. } => {
+            "Check that the disk has room and that you are allowed to change the file, then try again.".into()
+        }
+        FileBusy { .. } => "Quit that program, then try again.".into(),
+        HalfChanged { cause, file, backups } => format!(
+            "{} {} was changed already; its backups are in {}.",
+            of(cause, reader),
+            file.display(),
+            backups.display()
+        ),
+        DiscoveryFileUnreadable { app, .. } => format!("Try again in a moment. If it keeps happening, restart {app}."),
+        KeychainUnavailable(_) => format!(
+            "Unlock the keychain and try again{}.",
+            reader.pick("", ", or put the token in the FOOTBRIDGE_TOKEN environment variable")
+        ),
+        TokenMissing { name } => format!(
+            "Enter it again{under_advanced}{}.",
+            reader.pick("", format!(", run `footbridge token set {name}`, or set FOOTBRIDGE_TOKEN"))
+        ),
+        NoLocalSecret { hint, .. } => hint.clone(),
+        PublishedElsewhere { .. } => format!(
+            "If that address is right, choose this discovery file under Advanced{}.",
+            reader.pick("", " in Footbridge (--discovery-file)")
+        ),
+        HeadersForElsewhere { app, .. } => format!(
+            "If the app has moved, click Repair in Footbridge{}.",
+            or_run(&format!("footbridge doctor {}", app.name.as_deref().unwrap_or("NAME")))
+        ),
+        CannotStart { .. } => "Close some programs and try again.".into(),
+        BridgeUnrunnable { .. } => "Try again. If it keeps happening, install Footbridge again.".into(),
+        LoginItem { .. } => "Try again, or change it in your computer's own list of login items.".into(),
+
+        ClientFileBroken { .. } => "Footbridge has left the file as it is. Correct that line, then try again.".into(),
+        EntryTaken { .. } => format!(
+            "Replace it{}. Disconnecting brings the old entry back.",
+            reader.pick("", " (--force), or give this connection another name")
+        ),
+        NeedsRepair { command, .. } => format!("Click Repair{}{}.", reader.pick("", " in Footbridge"), or_run(command)),
+        GuardsBypassed { command, .. } => {
+            format!("Turn direct mode off {}{}.", reader.pick("under Advanced", "in Footbridge"), or_run(command))
+        }
+        NotSetUp { name, .. } => {
+            format!("Click Connect{}{}.", reader.pick("", " in Footbridge"), or_run(&format!("footbridge install {name}")))
+        }
+        AddressHoldsSecret { .. } => "Connect without direct mode, or save the secret as the access token instead.".into(),
+
+        NotRunning { app, .. } | DiscoveryFileMissing { app, .. } => app.how_to_start.clone(),
+        Unreachable { app, .. } => {
+            format!("Check that its computer is on and that the address is right. {}", app.how_to_start)
+        }
+        LocalNetworkDenied { .. } => {
+            "Open System Settings › Privacy & Security › Local Network, turn on Footbridge and Claude (or your \
+             terminal), and restart Claude. If they are on already, check that the other computer is on."
+                .into()
+        }
+        NotAnswering { app, .. } => {
+            format!("See whether {} is busy or waiting on a dialog, then try again. If not, restart it.", app.title)
+        }
+        CertificateUntrusted { app, .. } | CertificateChanged { app, .. } => match &app.name {
+            Some(name) => {
+                format!("If it is yours, trust it{under_advanced}{}.", or_run(&format!("footbridge trust {name}")))
+            }
+            None => "If it is yours, save the connection with `footbridge add NAME --endpoint ADDRESS`, then run \
+                     `footbridge trust NAME`."
+                .into(),
+        },
+        CertificateDeclined { name } => format!("If the fingerprint is the app's, run `footbridge trust {name} --yes`."),
+        FingerprintMismatch { .. } => "Nothing was trusted. Compare it with the one the app shows.".into(),
+        ClientCertificateWanted { app } => {
+            format!("Let {} take an access token instead, or use an address that needs no certificate.", app.title)
+        }
+        SecureConnectionFailed { .. } => {
+            format!("If the app does not use HTTPS, start its address with http://{under_advanced}.")
+        }
+        Redirected { .. } => format!("If that address is right, enter it{under_advanced}."),
+        RedirectLoop { .. } | RedirectToPlainHttp { .. } => format!("Check the address{under_advanced}."),
+        NoEndpointThere { app, .. } => format!("{} Check the address{under_advanced}.", app.how_to_start),
+        HostRefused { app, .. } => {
+            format!("Enter the address exactly as {} shows it, or allow this one in its settings.", app.title)
+        }
+        TokenRejected { app, origin, .. } => format!("{} {}", enter_token(app, origin, reader), app.token_hint),
+        Forbidden { app, was_sent, may_have_run, .. } => format!(
+            "{}, or {1} may have banned this computer after failed logins. Check both in {1}.{2}",
+            if *was_sent { "The access token's owner may lack the rights" } else { "It may need an access token" },
+            app.title,
+            if *may_have_run { " The outcome is unknown, so check that too." } else { "" }
+        ),
+        AppBusy { retry_in_seconds, .. } => format!("Retry in {}.", clause::count(*retry_in_seconds, "second")),
+
+        UnexpectedReply { app, may_have_run: true, .. } => {
+            format!("If this was an action, its outcome is unknown: check in {} before trying again.", app.title)
+        }
+        CutOff { app, may_have_run: true } | OutcomeUnknown { app } => {
+            format!("The request may have run. Check in {} before trying again.", app.title)
+        }
+        HandshakeRefused { app, .. } | UnexpectedReply { app, .. } | CutOff { app, .. } | ToolsUnknown { app, .. } => {
+            restart(&app.title)
+        }
+        ReplyTooLarge { .. } => "The request itself may have run. Ask for less at a time.".into(),
+        UnusableTool { app, .. } | MalformedTools { app, .. } => format!("Update {}, or tell its makers.", app.title),
+        InputUnanswered { app, .. } => format!("Check in {} how far the request got before trying again.", app.title),
+        ToolBlocked { app, tool, .. } => {
+            // The name comes from outside, and the command may be pasted into a shell.
+            let is_plain = tool.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
+            let flag = format!("--allow-tool {}", if is_plain { tool } else { "TOOL" });
+            format!("Nothing was run. The user can allow it {}.", under_permissions(app, &flag, reader))
+        }
+        RateLimited { app, retry_in_seconds, .. } => format!(
+            "Retry in {}. The user can change the limit {}.",
+            clause::count(*retry_in_seconds, "second"),
+            under_permissions(app, "--calls-per-minute N", reader)
+        ),
+        TooManyCalls { .. } => "Retry when some have been answered.".into(),
+        Cancelled | ShuttingDown => "Check in the app before trying again.".into(),
+        Bug => "Check in the app before trying again, and please report this as a bug.".into(),
+    }
+}
+
+fn enter_token(app: &AppFacts, origin: &TokenOrigin, reader: Reader) -> String {
+    match (origin, &app.name) {
+        (TokenOrigin::Variable(variable), _) => {
+            format!("Correct the token in {variable}, or in the extension's settings.")
+        }
+        (TokenOrigin::Diverted, _) => {
+            "A saved token goes only to the saved address. For this one, put the token in FOOTBRIDGE_TOKEN.".into()
+        }
+        (TokenOrigin::Keychain, Some(name)) => reader.pick(
+            "Enter the token.",
+            format!("Enter the token under Advanced in Footbridge, or run `footbridge token set {name}`."),
+        ),
+        (TokenOrigin::Keychain, None) => "Put the token in the FOOTBRIDGE_TOKEN environment variable.".into(),
+    }
+}
+
+fn under_permissions(app: &AppFacts, flag: &str, reader: Reader) -> String {
+    let command = app.name.as_ref().map(|name| format!(", or with `footbridge set {name} {flag}`")).unwrap_or_default();
+    reader.pick("under Permissions", format!("under Permissions in Footbridge{command}"))
+}
+
+fn bad_input(input: &BadInput, reader: Reader) -> String {
+    use BadInput::*;
+    match input {
+        UnknownPreset { known, .. } | UnknownClient { known, .. } | UnknownChoice { choices: known, .. } => {
+            format!("Choose one of {}.", known.join(", "))
+        }
+        NotACount { flag, .. } => format!("Give a whole number from 1 to {}, or {flag} \"\" to turn it off.", u32::MAX),
+        ZeroLimit => {
+            format!("Give a whole number from 1, or {}.", reader.pick("turn the limit off", "\"\" to turn it off"))
+        }
+        ToolPattern { .. } => {
+            "Give each tool's full name, with commas between them, or choose a level with --access.".into()
+        }
+        AllowedAndBlocked { .. } => "Give it to only one of the two flags.".into(),
+        DirectModeElsewhere { .. } | ProjectElsewhere { .. } => "Try again without it.".into(),
+        NotAProject { .. } => "Choose the folder of an existing project.".into(),
+        UnwritablePath { .. } => "Set FOOTBRIDGE_HOME to a folder with a plainer name.".into(),
+        NotAnExtension { .. } => "Choose a name that ends in .mcpb.".into(),
+        NotHttps { .. } => "If the app offers HTTPS, start its address with https://.".into(),
+        TokenAsArgument { name } => format!("Run `footbridge token set {name}` and paste the token when asked."),
+        UnknownJob => "Check in the app whether the work was done before starting it again.".into(),
+    }
+}

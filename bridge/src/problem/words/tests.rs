@@ -1,0 +1,50 @@
+use serde_json::json;
+
+use super::Reader;
+use crate::problem::cause::Problem;
+use crate::problem::facts::{AppFacts, EntryFault, HttpReply, KeychainFault, ReplyFault, TokenOrigin};
+
+fn app() -> Box<AppFacts> {
+    let (title, name) = ("Studio".into(), Some("studio".into()));
+    Box::new(AppFacts { title, name, how_to_start: "Open it.".into(), token_hint: "Look there.".into() })
+}
+
+#[test]
+fn the_terminal_is_given_a_command_where_the_window_has_a_button() {
+    let command = || "footbridge install studio".to_owned();
+    for problem in [
+        Problem::unknown_connection("studio"),
+        Problem::ConnectionExists { name: "studio".into() },
+        Problem::NoAddress { app: "Studio".into() },
+        Problem::KeychainUnavailable(KeychainFault::Locked),
+        Problem::TokenMissing { name: "studio".into() },
+        Problem::TokenRejected { app: app(), was_sent: true, origin: TokenOrigin::Keychain },
+        Problem::CertificateUntrusted { app: app(), fingerprint: "AA:BB".into() },
+        Problem::EntryTaken { name: "studio".into(), file: "/a".into(), variable: None },
+        Problem::NeedsRepair { client: "Codex".into(), fault: EntryFault::SwitchedOff, command: command() },
+        Problem::GuardsBypassed { app: "Studio".into(), client: "Claude Code".into(), command: command() },
+        Problem::NotSetUp { app: "Studio".into(), name: "studio".into() },
+    ] {
+        let is_for_a_shell = |reader| {
+            let words = problem.report(reader).to_string();
+            ["`footbridge", " --", "(--", "FOOTBRIDGE_"].iter().any(|sign| words.contains(sign))
+        };
+        assert_eq!([Reader::Terminal, Reader::Window].map(is_for_a_shell), [true, false], "{problem:?}");
+    }
+}
+
+#[test]
+fn the_record_gets_an_apps_status_but_not_its_words() {
+    let fault = ReplyFault::Http(HttpReply { status: 500, excerpt: "The code is 4711 (HTTP 200)".into() });
+    let unlisted = Problem::UnexpectedReply { app: app(), fault, may_have_run: false };
+    let problem = Problem::ToolsUnknown { app: app(), fault: Box::new(unlisted) };
+    assert!(problem.report(Reader::Claude).sentence.ends_with("(HTTP 500: The code is 4711 (HTTP 200))."));
+    assert!(problem.report(Reader::Record).sentence.ends_with("Studio did not give a proper answer (HTTP 500)."));
+}
+
+#[test]
+fn a_report_has_the_released_json_form() {
+    let report = Problem::NotRunning { app: app(), address: None }.report(Reader::Terminal);
+    let sentence = "Studio is not running, or its server is turned off.";
+    assert_eq!(json!(report), json!({"kind": "not-running", "sentence": sentence, "nextStep": "Open it."}));
+}

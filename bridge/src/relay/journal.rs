@@ -1,0 +1,83 @@
+//! What this bridge leaves on disk for the user to see: that it is running, and the calls it has carried.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::call::Call;
+use crate::activity::{CallOutcome, Record, Recorder};
+use crate::connection::config::Config;
+use crate::connection::presence::Presence;
+use crate::connection::token::Token;
+use crate::problem::{Problem, Reader};
+use crate::protocol::era::Era;
+use crate::protocol::translate::{InputRequired, is_tool_error};
+use crate::system::worker::Worker;
+use crate::upstream::Fault;
+
+pub struct Journal {
+    config: Rc<Config>,
+    /// The name that the client first gave.
+    client: RefCell<Option<String>>,
+    recorder: Recorder,
+    presence: Arc<Mutex<Option<Presence>>>,
+    writer: Worker,
+}
+
+impl Journal {
+    pub fn new(config: Rc<Config>) -> Self {
+        let (recorder, (client, presence, writer)) = (Recorder::new(&config.home), Default::default());
+        Self { config, client, recorder, presence, writer }
+    }
+
+    pub fn note_client(&self, client: String) {
+        if self.client.borrow().is_some() {
+            return;
+        }
+        self.client.replace(Some(client.clone()));
+        let Some(name) = self.config.last_known().name().map(str::to_owned) else { return };
+        let (home, slot) = (self.config.home.clone(), self.presence.clone());
+        self.writer
+            .later(move || drop(slot.lock().map(|mut slot| *slot = Presence::announce(&home, &name, &client).ok())));
+    }
+
+    /// Records a tool call that has ended. `token` is asked for only then, and is hidden wherever it appears.
+    pub fn record(&self, call: &Call, token: impl FnOnce() -> Option<Token>) {
+        let Some(tool) = call.request.tool().filter(|_| self.config.wants_activity()) else { return };
+        let (outcome, problem) = match call.outcome() {
+            None => return,
+            Some(Ok(answer)) if answer.era == Era::Modern && InputRequired::read(&answer.result).is_some() => return,
+            Some(Ok(answer)) if is_tool_error(&answer.result) => (CallOutcome::ToolError, None),
+            Some(Ok(_)) => (CallOutcome::Succeeded, None),
+            Some(Err(Fault::Error(..))) => (CallOutcome::ToolError, None),
+            Some(Err(Fault::Unavailable(problem) | Fault::Problem(problem))) => match problem {
+                Problem::Cancelled => (CallOutcome::Cancelled, None),
+                Problem::ToolBlocked { .. } | Problem::ToolsUnknown { .. } | Problem::RateLimited { .. } => {
+                    (CallOutcome::Refused, Some(problem))
+                }
+                _ => (CallOutcome::Failed, Some(problem)),
+            },
+        };
+        self.recorder.record(Record {
+            connection: self.config.last_known().name().unwrap_or_default().to_owned(),
+            client: self.client.borrow().clone().unwrap_or_default(),
+            tool: tool.to_owned(),
+            arguments: call.request.fields.get("arguments").map(|arguments| arguments.bytes().clone()),
+            duration: call.started.elapsed(),
+            outcome,
+            problem: problem.map(|problem| problem.report(Reader::Record)),
+            token: token(),
+        });
+    }
+
+    /// Blocks until all is written.
+    pub fn close(&self, timeout: Duration) {
+        if self.client.borrow().is_some() {
+            let slot = self.presence.clone();
+            self.writer.later(move || drop(slot.lock().map(|mut slot| slot.take())));
+        }
+        self.recorder.flush(timeout);
+        self.writer.flush(timeout);
+    }
+}

@@ -1,0 +1,113 @@
+//! Whether a request may be sent to the app now.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::definitions::Definitions;
+use crate::connection::Connection;
+use crate::connection::config::Config;
+use crate::guard::access::Rules;
+use crate::guard::rate::RateLimit;
+use crate::problem::{Problem, ProblemKind, Reader};
+use crate::protocol::era::{Era, meta};
+use crate::protocol::headers::{ParamHeader, param_headers};
+use crate::protocol::message::{INVALID_PARAMS, error};
+use crate::protocol::request::Request;
+use crate::upstream::{Fault, Session, Trigger, Upstream};
+
+const BOOT_POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// Claude Code waits 30 s for a list, and the last try for a session may take 5.
+const MAX_BOOT_WAIT_OF_A_READ: Duration = Duration::from_secs(20);
+
+pub struct Permission {
+    config: Rc<Config>,
+    upstream: Rc<Upstream>,
+    definitions: Rc<Definitions>,
+    rate: RefCell<RateLimit>,
+    started: Instant,
+}
+
+/// Leave to send a request at once, and what to send it with.
+pub struct Permit {
+    pub session: Rc<Session>,
+    pub headers: Vec<ParamHeader>,
+}
+
+impl Permission {
+    pub fn new(config: Rc<Config>, upstream: Rc<Upstream>, definitions: Rc<Definitions>) -> Self {
+        Self { config, upstream, definitions, rate: RefCell::default(), started: Instant::now() }
+    }
+
+    /// The one decision, made before each sending. Nothing may be awaited between it and the sending.
+    pub async fn authorize(&self, request: &Request, counts_as_a_call: bool) -> Result<Permit, Fault> {
+        let mut may_renew = true;
+        loop {
+            let app = self.config.current()?;
+            let permit = self.check(&app, request).await?;
+            // The settings may have changed, or the app restarted with other labels, while that waited.
+            let is_renewed = !self.upstream.is_current(&permit.session) && std::mem::take(&mut may_renew);
+            if is_renewed || !Rc::ptr_eq(&app, &self.config.current()?) {
+                continue;
+            }
+            if counts_as_a_call {
+                self.rate.borrow_mut().admit(&app, Instant::now().into_std())?;
+            }
+            return Ok(permit);
+        }
+    }
+
+    async fn check(&self, app: &Connection, request: &Request) -> Result<Permit, Fault> {
+        let Some(tool) = request.tool() else {
+            return Ok(Permit { session: self.session(app, request).await?, headers: Vec::new() });
+        };
+        let rules = Rules::of(app);
+        let goes_by_labels = rules.needs_definition(tool);
+        // What the name alone decides is decided at once, even while the app is closed.
+        if !goes_by_labels {
+            rules.check(app, tool, None)?;
+        }
+        let session = self.session(app, request).await?;
+        if !goes_by_labels && session.era() == Era::Legacy {
+            return Ok(Permit { session, headers: Vec::new() });
+        }
+        let definitions = self.definitions.of(tool, &session, goes_by_labels).await?;
+        if definitions.is_empty() {
+            rules.check(app, tool, None)?;
+        }
+        definitions.iter().try_for_each(|definition| rules.check(app, tool, Some(definition.bytes())))?;
+        let headers = definitions.last().filter(|_| session.era() == Era::Modern).map(param_headers).transpose();
+        let headers = headers.map_err(|why| {
+            let problem = Problem::UnusableTool { app: app.facts(), tool: tool.to_owned(), why: why.to_string() };
+            Fault::Error(error(INVALID_PARAMS, problem.report(Reader::Claude)), request.era)
+        })?;
+        Ok(Permit { session, headers: headers.unwrap_or_default() })
+    }
+
+    /// Just after a boot, this waits for an app that is known to start slowly.
+    async fn session(&self, app: &Connection, request: &Request) -> Result<Rc<Session>, Fault> {
+        let (trigger, booted) = match request.tool() {
+            Some(_) => (Trigger::User, self.started + app.preset.boot_wait),
+            None => (
+                Trigger::Background,
+                (self.started + app.preset.boot_wait).min(Instant::now() + MAX_BOOT_WAIT_OF_A_READ),
+            ),
+        };
+        let is_booting = |problem: &Problem| {
+            matches!(problem.kind(), ProblemKind::NotRunning | ProblemKind::NotAnswering) && Instant::now() < booted
+        };
+        let session = loop {
+            match self.upstream.connect(trigger).await {
+                Err(problem) if is_booting(&problem) => sleep(BOOT_POLL_INTERVAL).await,
+                connected => break connected.map_err(Fault::Unavailable)?,
+            }
+        };
+        // A modern request names its log level, which a legacy app must be told beforehand.
+        if let Some(level) = request.meta.read(meta::LOG_LEVEL) {
+            session.lower_log_level(level).await;
+        }
+        Ok(session)
+    }
+}

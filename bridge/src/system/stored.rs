@@ -1,0 +1,27 @@
+//! Reading one of Footbridge's own JSON files, each of which states its format's version.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::files;
+use crate::problem::Problem;
+
+const MAX_BYTES: u64 = 8 << 20;
+
+/// `None` if there is no such file.
+pub fn read<T: DeserializeOwned>(path: &Path, newest_version: u64) -> Result<Option<T>, Problem> {
+    let damaged = |why: String, is_json| Problem::SettingsDamaged { file: path.to_owned(), why, is_json };
+    let text = files::read_text(path, MAX_BYTES).map_err(|error| match error.raw_os_error() {
+        Some(_) => Problem::SettingsUnreadable { file: path.to_owned(), why: error.to_string() },
+        None => damaged(error.to_string(), false),
+    })?;
+    let Some(text) = text else { return Ok(None) };
+    let json: Value = serde_json::from_str(&text).map_err(|error| damaged(error.to_string(), false))?;
+    // Asked first, because a newer format may not parse as this one.
+    if let Some(version) = json["version"].as_u64().filter(|version| *version > newest_version) {
+        return Err(Problem::SettingsNewer { file: path.to_owned(), version });
+    }
+    serde_json::from_str(&text).map(Some).map_err(|error| damaged(error.to_string(), true))
+}

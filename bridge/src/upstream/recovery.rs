@@ -1,0 +1,150 @@
+//! After a failed attempt: finding out what `retry` needs to know, renewing what is spent, and saying how it ended.
+
+use std::rc::Rc;
+
+use tokio::time::Instant;
+
+use super::failure::{Failure, Fault, Refusal};
+use super::http::Login;
+use super::retry::{Cause, Evidence, Retries, SessionCheck, cause_to_resend};
+use super::session::Session;
+use super::supervisor::{Trigger, Upstream, busy_until};
+use crate::problem::{Problem, Reader, ReplyFault};
+use crate::protocol::json::{Object, Raw};
+use crate::protocol::lists::List;
+use crate::protocol::message::with_addition;
+use crate::protocol::request::Request;
+
+/// Follows one request through its attempts.
+pub struct Recovery<'a> {
+    upstream: &'a Rc<Upstream>,
+    request: &'a Request,
+    retries: Retries,
+}
+
+/// One attempt, from just before it is sent.
+pub struct Attempt {
+    session: Rc<Session>,
+    login: Rc<Login>,
+    /// The app was heard working on it.
+    pub has_begun: bool,
+    /// After a header mismatch: the tool's definition now calls for other headers.
+    pub has_new_headers: bool,
+}
+
+impl Attempt {
+    pub fn new(session: &Rc<Session>) -> Self {
+        Self { session: session.clone(), login: session.http().login(), has_begun: false, has_new_headers: false }
+    }
+}
+
+impl<'a> Recovery<'a> {
+    pub fn new(upstream: &'a Rc<Upstream>, request: &'a Request) -> Self {
+        Self { upstream, request, retries: Retries::default() }
+    }
+
+    /// Returns `Ok` if the request is to be sent again.
+    pub async fn after(&mut self, attempt: Attempt, failure: Failure) -> Result<(), Fault> {
+        let evidence = self.investigate(&attempt, &failure).await;
+        let session = &attempt.session;
+        match (&failure, evidence.check) {
+            (Failure::NotSent(_), _) | (_, SessionCheck::Lost) => self.upstream.drop_session(session),
+            (_, SessionCheck::Broken) => self.upstream.retire_session(session),
+            // The app may tie a session to the credential that opened it.
+            (Failure::Refused(Refusal { status: 403, .. }), _) if session.has_replaced_credential() => {
+                self.upstream.retire_session(session);
+            }
+            _ => {}
+        }
+        let cause = cause_to_resend(&failure, &evidence);
+        let is_resent = cause.is_some_and(|cause| self.retries.allows(cause));
+        tracing::debug!(
+            "{} ({cause:?}, session check: {:?})",
+            if is_resent { "resending" } else { "not resending" },
+            evidence.check
+        );
+        if is_resent {
+            return Ok(());
+        }
+        let (app, may_have_run) = (session.app().facts(), !evidence.is_harmless && cause.is_none());
+        Err(match failure {
+            Failure::NotSent(problem) => Fault::Unavailable(problem),
+            Failure::Final(problem) => problem.into(),
+            Failure::CutOff if !may_have_run => Fault::Unavailable(Problem::CutOff { app, may_have_run }),
+            Failure::CutOff => Problem::CutOff { app, may_have_run }.into(),
+            Failure::Refused(refusal) => self.fault_of(&attempt, refusal, cause, evidence.check),
+        })
+    }
+
+    async fn investigate(&self, attempt: &Attempt, failure: &Failure) -> Evidence {
+        let Attempt { session, login, has_begun, has_new_headers } = attempt;
+        let known = Evidence {
+            is_harmless: self.request.is_harmless(),
+            has_begun: *has_begun,
+            carried_session: session.is_stateful(),
+            has_new_headers: *has_new_headers,
+            ..Evidence::default()
+        };
+        match failure {
+            Failure::Refused(refusal) if refusal.rejects_credential() => {
+                Evidence { has_new_credential: self.upstream.has_other_credential(login).await, ..known }
+            }
+            Failure::Refused(refusal) if !has_new_headers => {
+                Evidence { check: session.check_after(refusal).await, ..known }
+            }
+            _ => known,
+        }
+    }
+
+    fn fault_of(&self, attempt: &Attempt, refusal: Refusal, cause: Option<Cause>, check: SessionCheck) -> Fault {
+        let (session, app) = (&attempt.session, attempt.session.app());
+        let may_have_run = !self.request.is_harmless() && cause.is_none();
+        // A 403 to anything but the list of tools may be about that one thing.
+        let is_shut_out = refusal.status == 403 && self.request.method == List::Tools.method();
+        if refusal.rejects_credential() || (is_shut_out && self.upstream.is_current(session)) {
+            return Fault::Unavailable(self.upstream.note_rejection(&attempt.login, &refusal));
+        }
+        if let Some(wait) = refusal.retry_after.filter(|_| !may_have_run) {
+            return Fault::Unavailable(busy_until(app, Instant::now() + wait));
+        }
+        let is_apps_verdict =
+            refusal.has_our_id && check == SessionCheck::Inconclusive && !matches!(refusal.status, 408 | 502..=504);
+        let (app, reply) = (app.facts(), refusal.reply());
+        match refusal.error {
+            Some(error) if is_apps_verdict || !may_have_run => Fault::Error(error, session.era()),
+            Some(error) => Fault::Error(
+                with_addition(&error, Problem::OutcomeUnknown { app }.report(Reader::Claude)),
+                session.era(),
+            ),
+            None if reply.status == 403 => {
+                Problem::Forbidden { app, was_sent: attempt.login.credential.token.is_some(), reply, may_have_run }
+                    .into()
+            }
+            None => Problem::UnexpectedReply { app, fault: ReplyFault::Http(reply), may_have_run }.into(),
+        }
+    }
+}
+
+/// Asks the app for a whole list on the bridge's own account, and caches it.
+pub async fn fetch_list(upstream: &Rc<Upstream>, list: List, trigger: Trigger) -> Result<Listed, Fault> {
+    let request = Request::own(list.method(), Object::default());
+    let mut recovery = Recovery::new(upstream, &request);
+    loop {
+        let session = upstream.connect(trigger).await.map_err(Fault::Unavailable)?;
+        let (attempt, revision) = (Attempt::new(&session), session.tools_revision());
+        match session.list(list, &async |message| upstream.reporter().pass_on(&session, message).await).await {
+            Ok(items) => {
+                session.cache_list(upstream.cache(), list, &items);
+                return Ok(Listed { items, session, revision });
+            }
+            Err(failure) => recovery.after(attempt, failure).await?,
+        }
+    }
+}
+
+pub struct Listed {
+    pub items: Vec<Raw>,
+    pub session: Rc<Session>,
+    /// The session's `tools_revision` when the list was asked for.
+    pub revision: u64,
+}

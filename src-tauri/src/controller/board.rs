@@ -1,0 +1,174 @@
+//! The picture of every app, shown on the desktop whenever it changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use footbridge::internal::{Connection, Environment, Home, Settings, clients_using};
+
+use super::bridge::Bridge;
+use super::client_rows::client_title;
+use super::clients::Clients;
+use super::desktop::Desktop;
+use super::found::{Found, find_apps};
+use super::monitor::Monitor;
+use super::sync::{Waker, locked};
+use super::{describe, tools};
+use crate::view::{App, Attend, Snapshot};
+
+pub struct Board {
+    environment: Environment,
+    home: Home,
+    bridge: Bridge,
+    clients: Arc<Clients>,
+    desktop: Arc<dyn Desktop>,
+    waker: Waker,
+    is_window_open: AtomicBool,
+    /// Apart from `apps`, which is held while the desktop draws and so must never be awaited on its thread.
+    attend: Mutex<Option<Attend>>,
+    apps: Mutex<Apps>,
+}
+
+#[derive(Default)]
+struct Apps {
+    monitors: BTreeMap<String, Monitor>,
+    found: Vec<Found>,
+    /// Apps that are being added. Until their token is in place, they are neither shown nor contacted.
+    arriving: BTreeSet<String>,
+    shown: Option<Snapshot>,
+}
+
+/// Keeps an app out of sight while it is being added, however that ends.
+pub struct Hidden<'a>(&'a Board, String);
+
+impl Board {
+    pub fn new(
+        environment: &Environment,
+        bridge: Bridge,
+        clients: Arc<Clients>,
+        desktop: Arc<dyn Desktop>,
+        waker: Waker,
+    ) -> Self {
+        let (home, (is_window_open, attend, apps)) = (Home::of(environment), Default::default());
+        Self { environment: environment.clone(), home, bridge, clients, desktop, waker, is_window_open, attend, apps }
+    }
+
+    pub fn window_opened(&self) {
+        self.is_window_open.store(true, Ordering::Relaxed);
+        locked(&self.apps).monitors.values().for_each(|monitor| monitor.recheck(false));
+        self.show_again();
+        self.waker.wake();
+    }
+
+    pub fn window_closed(&self) {
+        self.is_window_open.store(false, Ordering::Relaxed);
+        locked(&self.attend).take();
+    }
+
+    pub fn is_window_open(&self) -> bool {
+        self.is_window_open.load(Ordering::Relaxed)
+    }
+
+    /// Has the window turn to this app.
+    pub fn attend(&self, app: &str) {
+        let mut attend = locked(&self.attend);
+        let count = attend.as_ref().map_or(0, |last| last.count + 1);
+        *attend = Some(Attend { app: app.to_owned(), count });
+        self.waker.wake();
+    }
+
+    pub fn hide(&self, name: &str) -> Hidden<'_> {
+        locked(&self.apps).arriving.insert(name.to_owned());
+        Hidden(self, name.to_owned())
+    }
+
+    /// The window learns of a new app and is turned to it at the same moment.
+    pub fn reveal(&self, name: &str) {
+        let mut apps = locked(&self.apps);
+        apps.arriving.remove(name);
+        self.attend(name);
+    }
+
+    pub fn found(&self, name: &str) -> Option<Found> {
+        locked(&self.apps).found.iter().find(|found| found.name == name).cloned()
+    }
+
+    pub fn has_found_apps(&self) -> bool {
+        !locked(&self.apps).found.is_empty()
+    }
+
+    pub fn probe_all(&self) {
+        locked(&self.apps).monitors.values().for_each(Monitor::probe);
+    }
+
+    pub fn with_monitor(&self, name: &str, tell: impl FnOnce(&Monitor)) {
+        locked(&self.apps).monitors.get(name).map(tell);
+    }
+
+    pub fn shown(&self) -> Snapshot {
+        locked(&self.apps).shown.clone().unwrap_or_default()
+    }
+
+    /// Reads everything afresh, and shows it if it differs from what is shown.
+    pub fn refresh(&self) {
+        let mut state = locked(&self.apps);
+        let (mut settings, failure) = match Settings::load(&self.home) {
+            Ok(settings) => (settings, None),
+            Err(problem) => (Settings::default(), Some(problem.into())),
+        };
+        settings.connections.retain(|name, _| !state.arriving.contains(name));
+        state.monitors.retain(|name, _| settings.connections.contains_key(name));
+        let mut apps: Vec<_> =
+            settings.connections.keys().map(|name| self.saved_app(name, &settings, &mut state)).collect();
+        apps.sort_by_cached_key(|app| app.title.to_lowercase());
+        state.found = if failure.is_none() { find_apps(&self.environment, &settings) } else { Vec::new() };
+        apps.extend(state.found.iter().map(describe::found_app));
+        let snapshot = Snapshot {
+            apps,
+            presets: describe::presets(),
+            start_at_login: self.desktop.starts_at_login(),
+            keep_set_up: settings.keep_claude_set_up,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            failure,
+            attend: locked(&self.attend).clone(),
+        };
+        if state.shown.as_ref() != Some(&snapshot) {
+            self.desktop.show(&snapshot);
+            state.shown = Some(snapshot);
+        }
+    }
+
+    pub fn show_again(&self) {
+        locked(&self.apps).shown = None;
+        self.refresh();
+    }
+
+    fn saved_app(&self, name: &str, settings: &Settings, state: &mut Apps) -> App {
+        let connection = match Connection::named(name, settings, &self.environment) {
+            Ok(connection) => connection,
+            Err(problem) => {
+                state.monitors.remove(name);
+                return describe::unusable_app(name, problem);
+            }
+        };
+        if !state.monitors.get(name).is_some_and(|monitor| monitor.covers(&connection)) {
+            let monitor =
+                Monitor::start(self.home.clone(), connection.clone(), self.bridge.clone(), self.waker.clone());
+            state.monitors.insert(name.to_owned(), monitor);
+        }
+        let mut app = describe::saved_app(name, &connection, &state.monitors[name].health());
+        app.clients = self.clients.rows(&app);
+        // The menu shows none of this.
+        if self.is_window_open() {
+            app.used_by = clients_using(&self.home, name).iter().map(|client| client_title(client)).collect();
+            app.tools_revision = tools::revision(&self.home, &connection);
+        }
+        app
+    }
+}
+
+impl Drop for Hidden<'_> {
+    fn drop(&mut self) {
+        locked(&self.0.apps).arriving.remove(&self.1);
+    }
+}

@@ -1,0 +1,144 @@
+//! All that the desktop can ask for. Each change ends with a refresh, so the window is up to date when it hears "done".
+
+use std::path::Path;
+use std::sync::Arc;
+use std::thread;
+
+use footbridge::internal::manage::{self, Edit};
+use footbridge::internal::{self, Connection, Environment, Home, Note, Problem, Reader, Settings, Token};
+
+use super::adding::Adding;
+use super::board::Board;
+use super::bridge::Bridge;
+use super::clients::Clients;
+use super::desktop::Desktop;
+use super::follow::follow;
+use super::local_secret::required_local_secret;
+use super::sync::Waker;
+use super::{activity, diagnostics, tools, typed};
+use crate::view::{Activity, AppAction, EntryPlace, Field, NewApp, Preview, TestStep, Tool, Trouble};
+
+pub struct Controller {
+    environment: Environment,
+    home: Home,
+    bridge: Bridge,
+    desktop: Arc<dyn Desktop>,
+    clients: Arc<Clients>,
+    pub board: Arc<Board>,
+}
+
+impl Controller {
+    pub fn start(environment: Environment, bridge: Bridge, desktop: Arc<dyn Desktop>) -> Arc<Self> {
+        let ((waker, wakes), clients) = (Waker::new(), Arc::new(Clients::new(&environment, bridge.clone())));
+        let board = Arc::new(Board::new(&environment, bridge.clone(), clients.clone(), desktop.clone(), waker.clone()));
+        let (followed, its_environment, its_waker) = (Arc::downgrade(&board), environment.clone(), waker.clone());
+        thread::spawn(move || follow(&followed, &its_environment, its_waker, &wakes));
+        let repairer = clients.clone();
+        thread::spawn(move || {
+            repairer.keep_set_up();
+            waker.wake();
+        });
+        Arc::new(Self { home: Home::of(&environment), environment, bridge, desktop, clients, board })
+    }
+
+    /// Returns what the user should know about the change.
+    pub fn act(&self, name: &str, action: AppAction) -> Result<Vec<String>, Problem> {
+        self.concluding(self.carry_out(name, action))
+    }
+
+    pub fn add(&self, new: &NewApp) -> Result<Vec<String>, Problem> {
+        self.concluding(self.adding().add(new))
+    }
+
+    pub fn check(&self, preset: Option<&str>, field: Field, typed: &str) -> Result<String, Trouble> {
+        typed::check(&self.environment, preset, field, typed)
+    }
+
+    pub fn preview(&self, name: &str, place: &EntryPlace) -> Result<Vec<Preview>, Problem> {
+        self.clients.preview(name, place)
+    }
+
+    pub fn test(&self, name: &str, report: impl FnMut(TestStep)) -> Result<(), Problem> {
+        let outcome = self.bridge.doctor(name, true, report);
+        self.board.with_monitor(name, |monitor| monitor.tested(outcome.clone()));
+        outcome.map(drop)
+    }
+
+    pub fn fingerprint(&self, name: &str) -> Result<String, Problem> {
+        self.bridge.fingerprint(name)
+    }
+
+    pub fn tools(&self, name: &str) -> Result<Vec<Tool>, Problem> {
+        Ok(tools::tools(&self.home, &Connection::listed(name, &self.environment)?))
+    }
+
+    pub fn activity(&self, name: &str, since: Option<&str>) -> Result<Option<Activity>, Problem> {
+        activity::read(&self.home, name, since)
+    }
+
+    pub fn diagnostics(&self) -> String {
+        diagnostics::summary(&self.environment, self.bridge.program(), self.board.shown())
+    }
+
+    /// Returns what to tell the user.
+    pub fn save_extension(&self, name: &str, file: &Path) -> Result<String, Problem> {
+        let notes = internal::clients::write_bundle(name, &self.environment, self.bridge.program(), file)?;
+        Ok(format!("Saved as {}. {}", file.display(), notes.join(" ")))
+    }
+
+    pub fn set_start_at_login(&self, on: bool) -> Result<(), Problem> {
+        let outcome = self.desktop.set_start_at_login(on);
+        self.board.show_again();
+        outcome
+    }
+
+    pub fn set_keep_set_up(&self, on: bool) -> Result<(), Problem> {
+        Settings::update(&self.home, |settings| {
+            settings.keep_claude_set_up = on;
+            Ok(())
+        })?;
+        self.board.refresh();
+        Ok(())
+    }
+
+    fn carry_out(&self, name: &str, action: AppAction) -> Result<Vec<Note>, Problem> {
+        let edit = |edit| manage::change(&self.environment, name, &[edit]);
+        let silently = |outcome: Result<(), Problem>| outcome.map(|()| Vec::new());
+        match action {
+            AppAction::Adopt => self.adding().adopt(name),
+            AppAction::Remove => self.bridge.run(&["remove"], name),
+            AppAction::Recheck => {
+                self.board.with_monitor(name, |monitor| monitor.recheck(true));
+                Ok(Vec::new())
+            }
+            AppAction::Connect { target, force } => silently(self.clients.connect(name, &target, force)),
+            AppAction::Disconnect { target } => silently(self.clients.disconnect(name, &target)),
+            AppAction::Direct { on } => silently(self.clients.set_direct(name, on)),
+            AppAction::Override { field: Field::Address, value } => edit(Edit::Address(value)),
+            AppAction::Override { field: Field::DiscoveryFile, value } => edit(Edit::DiscoveryFile(value)),
+            AppAction::SetToken { token } => self.bridge.set_token(name, &Token::parse(&token)?),
+            AppAction::UseLocalSecret => self
+                .bridge
+                .set_token(name, &required_local_secret(Connection::listed(name, &self.environment)?.preset)?),
+            AppAction::ClearToken => self.bridge.run(&["token", "clear"], name),
+            AppAction::Trust { fingerprint } => self.bridge.run(&["trust", "--fingerprint", &fingerprint], name),
+            AppAction::Distrust => edit(Edit::Certificate(None)),
+            AppAction::Access { level } => edit(Edit::Access(level.into())),
+            AppAction::Tool { tool, allowed } => edit(Edit::SwitchTool { tool, on: allowed }),
+            AppAction::ResetTools => edit(Edit::ResetTools),
+            AppAction::CallsPerMinute { calls } => edit(Edit::CallsPerMinute(calls)),
+            AppAction::JobAfter { seconds } => edit(Edit::JobAfterSeconds(seconds)),
+            AppAction::Record { on } => edit(Edit::Activity(on)),
+            AppAction::ClearActivity => silently(internal::activity::clear(&self.home, name)),
+        }
+    }
+
+    fn adding(&self) -> Adding<'_> {
+        Adding { environment: &self.environment, board: &self.board, bridge: &self.bridge, clients: &self.clients }
+    }
+
+    fn concluding(&self, outcome: Result<Vec<Note>, Problem>) -> Result<Vec<String>, Problem> {
+        self.board.refresh();
+        Ok(outcome?.iter().map(|note| note.words(Reader::Window)).collect())
+    }
+}

@@ -1,0 +1,24 @@
+//! What a value that is being typed would mean. Nothing is contacted.
+
+use footbridge::internal::{
+    Connection, Environment, GENERIC, Overrides, PRESETS, Problem, Settings, masked, parse_address,
+};
+
+use crate::view::{Field, Trouble};
+
+pub fn check(environment: &Environment, preset: Option<&str>, field: Field, typed: &str) -> Result<String, Trouble> {
+    let preset = PRESETS.iter().find(|known| Some(known.id) == preset).unwrap_or(&GENERIC);
+    if let Field::Address = field {
+        return Ok(format!("Footbridge will use {}", masked(&parse_address(typed, preset)?)));
+    }
+    let file = Overrides { discovery_file: Some(typed.to_owned()), endpoint: None };
+    match Connection::resolve(None, &file, &Settings::default(), environment)?.locate() {
+        Ok(location) => Ok(format!("It points to {}", masked(&location.url))),
+        Err(Problem::DiscoveryFileMissing { .. }) => {
+            Ok("There is no such file now. Footbridge will wait for the app to write it.".to_owned())
+        }
+        Err(problem) => {
+            Err(Trouble { next_step: "A discovery file is usually named server.json.".into(), ..problem.into() })
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What a click in the tray's menu does.
+
+use footbridge::internal::Reader;
+use tauri::AppHandle;
+use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+
+use super::state::{controller, shell};
+use super::window;
+use crate::menu::Click;
+use crate::view::AppAction;
+
+pub fn clicked(app: &AppHandle, click: Click) {
+    let controller = controller(app);
+    let outcome = match click {
+        Click::Quit => return app.exit(0),
+        Click::Open => Ok(()),
+        Click::Show(name) => {
+            controller.board.attend(&name);
+            Ok(())
+        }
+        Click::Connect(name) => controller.act(&name, AppAction::Adopt).map(drop),
+        Click::StartAtLogin(on) => {
+            // The system has already flipped the tick, so the menu must be redrawn from what is true.
+            shell(app).invalidate_tray();
+            match controller.set_start_at_login(on) {
+                Ok(()) => return,
+                failed => failed,
+            }
+        }
+    };
+    match outcome {
+        Ok(()) => window::open(app),
+        Err(problem) => {
+            app.dialog()
+                .message(problem.report(Reader::Window).to_string())
+                .title("Footbridge")
+                .kind(MessageDialogKind::Warning)
+                .show(drop);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Starting the app, and keeping it running without a window.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use footbridge::internal::Environment;
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
+
+use super::state::Shell;
+use super::{clicks, commands, tray, window};
+use crate::controller::{Bridge, Controller};
+
+/// Given to a launch at login, which opens no window.
+const AT_LOGIN: &str = "--at-login";
+
+pub fn run() -> ExitCode {
+    if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
+        eprintln!("Footbridge has no display to open its window on. The `footbridge` command works without one.");
+        return ExitCode::FAILURE;
+    }
+    let built = tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
+            if !arguments.iter().any(|argument| argument == AT_LOGIN) {
+                window::open(app);
+            }
+        }))
+        .plugin(tauri_plugin_autostart::Builder::new().arg(AT_LOGIN).build())
+        .plugin(tauri_plugin_dialog::init())
+        .invoke_handler(commands::handler())
+        .setup(|app| {
+            #[cfg(target_os = "macos")]
+            app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+            start(app.handle());
+            Ok(())
+        })
+        .build(tauri::generate_context!());
+    match built {
+        Ok(app) => {
+            app.run(on_event);
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("Footbridge cannot start: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn start(app: &AppHandle) {
+    let shell = Arc::new(Shell::new(app));
+    // Everything in the menu is also in the window, so a desktop without a tray loses nothing.
+    if let Err(error) = tray::create(app, clicks::clicked) {
+        eprintln!("Footbridge has no tray icon: {error}");
+    }
+    app.manage(shell.clone());
+    app.manage(Controller::start(Environment::current(), Bridge::beside_this_program(), shell));
+    if !std::env::args_os().any(|argument| argument == AT_LOGIN) {
+        window::open(app);
+    }
+}
+
+fn on_event(app: &AppHandle, event: RunEvent) {
+    match event {
+        // Without a code, it is only that the last window closed.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => window::closed(app),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::open(app),
+        _ => {}
+    }
+}

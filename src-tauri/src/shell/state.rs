@@ -1,0 +1,67 @@
+//! The desktop as the controller sees it.
+
+use std::sync::{Arc, Mutex};
+
+use footbridge::internal::Problem;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager};
+use tauri_plugin_autostart::ManagerExt;
+
+use super::tray;
+use crate::controller::{Controller, Desktop, locked};
+use crate::menu::Tray;
+use crate::view::Snapshot;
+
+pub struct Shell {
+    app: AppHandle,
+    /// The open window's line for snapshots.
+    updates: Mutex<Option<Channel<Snapshot>>>,
+    tray: Mutex<Option<Tray>>,
+}
+
+impl Shell {
+    pub fn new(app: &AppHandle) -> Self {
+        Self { app: app.clone(), updates: Mutex::default(), tray: Mutex::default() }
+    }
+
+    pub fn send_updates_to(&self, window: Option<Channel<Snapshot>>) {
+        *locked(&self.updates) = window;
+    }
+
+    /// Has the next snapshot draw the whole menu.
+    pub fn invalidate_tray(&self) {
+        locked(&self.tray).take();
+    }
+}
+
+pub fn controller(app: &AppHandle) -> Arc<Controller> {
+    app.state::<Arc<Controller>>().inner().clone()
+}
+
+pub fn shell(app: &AppHandle) -> Arc<Shell> {
+    app.state::<Arc<Shell>>().inner().clone()
+}
+
+impl Desktop for Shell {
+    fn show(&self, snapshot: &Snapshot) {
+        let updates = locked(&self.updates).clone();
+        if let Some(updates) = updates {
+            let _ = updates.send(snapshot.clone());
+        }
+        let wanted = Tray::of(snapshot);
+        let before = locked(&self.tray).replace(wanted.clone());
+        if let Err(error) = tray::update(&self.app, before.as_ref(), &wanted) {
+            eprintln!("Footbridge cannot update its tray menu: {error}");
+        }
+    }
+
+    fn starts_at_login(&self) -> bool {
+        self.app.autolaunch().is_enabled().unwrap_or(false)
+    }
+
+    fn set_start_at_login(&self, on: bool) -> Result<(), Problem> {
+        let launcher = self.app.autolaunch();
+        if on { launcher.enable() } else { launcher.disable() }
+            .map_err(|error| Problem::LoginItem { why: error.to_string() })
+    }
+}

@@ -1,0 +1,202 @@
+//! What the window is told. No type here has room for a token.
+
+use serde::Serialize;
+
+use super::request::{AccessLevel, EntryPlace, ScopeChoice};
+use super::trouble::Trouble;
+
+/// Declares types that go to the window. A test writes their TypeScript twins.
+macro_rules! shown {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+shown! {
+    #[derive(Default)]
+    pub struct Snapshot {
+        /// Saved apps, then those found but not saved.
+        pub apps: Vec<App>,
+        pub presets: Vec<PresetCard>,
+        pub start_at_login: bool,
+        pub keep_set_up: bool,
+        pub version: String,
+        /// Why the settings cannot be read.
+        pub failure: Option<Trouble>,
+        pub attend: Option<Attend>,
+    }
+
+    /// Asks the window to turn to an app, once for each `count`.
+    pub struct Attend {
+        pub app: String,
+        pub count: u32,
+    }
+
+    #[derive(Copy, Default)]
+    pub enum Status {
+        Found,
+        #[default]
+        Checking,
+        Ready,
+        NotRunning,
+        Attention,
+    }
+
+    #[derive(Default)]
+    pub struct App {
+        pub name: String,
+        pub title: String,
+        pub preset: Option<String>,
+        pub saved: bool,
+        pub status: Status,
+        pub label: String,
+        pub failure: Option<Trouble>,
+        pub version: Option<String>,
+        pub tool_count: Option<usize>,
+        /// Changes whenever the list of tools, or what is allowed, may have.
+        pub tools_revision: String,
+        pub used_by: Vec<String>,
+        pub address: Option<Effective>,
+        pub discovery_file: Option<Effective>,
+        pub saved_address: String,
+        pub saved_discovery_file: String,
+        pub token: TokenInfo,
+        /// The fingerprint of the certificate that the user trusts.
+        pub trusted: Option<String>,
+        pub clients: Vec<ClientLine>,
+        pub rules: Permissions,
+    }
+
+    /// A value in effect, and in words where it came from.
+    pub struct Effective {
+        pub value: String,
+        pub source: String,
+    }
+
+    #[derive(Default)]
+    pub struct TokenInfo {
+        pub saved: bool,
+        pub summary: String,
+        pub hint: String,
+        pub local_secret: bool,
+    }
+
+    #[derive(Default)]
+    pub struct Permissions {
+        pub access: AccessLevel,
+        /// How many tools the user has switched one by one.
+        pub exceptions: usize,
+        pub calls_per_minute: Option<u32>,
+        pub job_after: Option<u32>,
+        pub record: bool,
+    }
+
+    pub struct PresetCard {
+        pub id: String,
+        pub title: String,
+        pub hint: String,
+        /// Whether it publishes a discovery file.
+        pub announces: bool,
+        pub address: Option<String>,
+        pub needs_token: bool,
+        pub token_hint: String,
+        pub local_secret: bool,
+    }
+
+    #[derive(Copy)]
+    pub enum ClientState {
+        NotSetUp,
+        Connected,
+        NeedsRepair,
+        /// Its file cannot be read.
+        Blocked,
+    }
+
+    /// One place where a client has, or could have, an entry for the app.
+    pub struct ClientLine {
+        pub title: String,
+        pub target: EntryPlace,
+        pub scopes: Vec<ScopeChoice>,
+        pub state: ClientState,
+        /// Whether Footbridge has an entry here that does not work.
+        pub faulty: bool,
+        pub summary: String,
+        /// What to do once it is connected.
+        pub afterwards: String,
+        pub failure: Option<Trouble>,
+    }
+
+    pub struct Preview {
+        pub file: String,
+        pub text: String,
+    }
+
+    #[derive(Copy)]
+    pub enum StepOutcome {
+        Passed,
+        Warned,
+        Failed,
+        Skipped,
+    }
+
+    pub struct TestStep {
+        pub title: String,
+        pub outcome: StepOutcome,
+        pub detail: String,
+    }
+
+    #[derive(Copy)]
+    pub enum ToolKind {
+        Reads,
+        Changes,
+        Deletes,
+    }
+
+    pub struct Tool {
+        pub name: String,
+        pub description: String,
+        pub kind: ToolKind,
+        pub allowed: bool,
+        /// Whether the user switched this one.
+        pub exception: bool,
+    }
+
+    #[derive(Copy)]
+    pub enum CallMark {
+        Done,
+        Failed,
+        Refused,
+    }
+
+    pub struct CallRow {
+        /// Unix milliseconds.
+        pub time: u64,
+        pub client: String,
+        pub tool: String,
+        pub milliseconds: u64,
+        pub outcome: CallMark,
+        pub arguments: String,
+        pub reason: String,
+    }
+
+    pub struct Activity {
+        /// Newest first.
+        pub calls: Vec<CallRow>,
+        pub revision: String,
+    }
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Found => "Found, not set up",
+            Self::Checking => "Checking…",
+            Self::Ready => "Ready",
+            Self::NotRunning => "Not running",
+            Self::Attention => "Needs attention",
+        }
+    }
+}

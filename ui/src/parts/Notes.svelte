@@ -1,0 +1,31 @@
+<script lang="ts">
+  import { notes } from "../lib/notes.svelte";
+  import Icon from "./Icon.svelte";
+</script>
+
+<div role="status">
+  {#if notes.all.length > 0}
+    <div class="card row">
+      <Icon name="attention" size={18} />
+      <div class="grow stack selectable">
+        {#each notes.all as note (note)}<p>{note}</p>{/each}
+      </div>
+      <button onclick={() => notes.show([])}>OK</button>
+    </div>
+  {/if}
+</div>
+
+<style>
+  [role="status"] {
+    position: sticky;
+    bottom: 16px;
+    max-width: 716px;
+    margin: 0 auto;
+  }
+  .card {
+    margin-inline: 16px;
+    border-color: var(--warn-line);
+    background: var(--warn-wash);
+    box-shadow: 0 6px 24px rgb(0 0 0 / 20%);
+  }
+</style>
