@@ -7,7 +7,7 @@ const MAX_TITLE: usize = 40;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tray {
     pub look: Look,
-    pub items: Vec<Item>,
+    pub items: Vec<MenuLine>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,11 +19,11 @@ pub enum Look {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Item {
+pub enum MenuLine {
     Choice(String, Click),
     Disabled(String),
     Check(String, bool, Click),
-    Submenu(String, Vec<Item>),
+    Submenu(String, Vec<MenuLine>),
     Separator,
 }
 
@@ -38,21 +38,22 @@ pub enum Click {
 
 impl Tray {
     pub fn of(snapshot: &Snapshot) -> Self {
-        let line = |app: &App| Item::Choice(format!("{}: {}", title(app), label(app)), Click::Show(app.name.clone()));
-        let mut items: Vec<Item> = snapshot.apps.iter().map(line).collect();
+        let line =
+            |app: &App| MenuLine::Choice(format!("{}: {}", title(app), label(app)), Click::Show(app.name.clone()));
+        let mut items: Vec<MenuLine> = snapshot.apps.iter().map(line).collect();
         if snapshot.failure.is_some() {
-            items.push(Item::Choice("Settings cannot be read".into(), Click::Open));
+            items.push(MenuLine::Choice("Settings cannot be read".into(), Click::Open));
         } else if items.is_empty() {
-            items.push(Item::Disabled("No apps found".into()));
+            items.push(MenuLine::Disabled("No apps found".into()));
         }
         let starts = snapshot.start_at_login;
         items.extend([
-            Item::Separator,
+            MenuLine::Separator,
             connect_item(&snapshot.apps),
-            Item::Choice("Open Footbridge".into(), Click::Open),
-            Item::Separator,
-            Item::Check("Start at login".into(), starts, Click::StartAtLogin(!starts)),
-            Item::Choice("Quit".into(), Click::Quit),
+            MenuLine::Choice("Open Footbridge".into(), Click::Open),
+            MenuLine::Separator,
+            MenuLine::Check("Start at login".into(), starts, Click::StartAtLogin(!starts)),
+            MenuLine::Choice("Quit".into(), Click::Quit),
         ]);
         Self { look: Look::of(snapshot), items }
     }
@@ -91,13 +92,15 @@ fn label(app: &App) -> &str {
     if app.status != Status::Attention && needs_repair(app) { "Needs repair" } else { &app.label }
 }
 
-fn connect_item(apps: &[App]) -> Item {
+fn connect_item(apps: &[App]) -> MenuLine {
     let label = "Connect to Claude Code".to_owned();
     let click = |app: &App| Click::Connect(app.name.clone());
     match apps {
-        [] => Item::Disabled(label),
-        [only] => Item::Choice(label, click(only)),
-        several => Item::Submenu(label, several.iter().map(|app| Item::Choice(title(app), click(app))).collect()),
+        [] => MenuLine::Disabled(label),
+        [only] => MenuLine::Choice(label, click(only)),
+        several => {
+            MenuLine::Submenu(label, several.iter().map(|app| MenuLine::Choice(title(app), click(app))).collect())
+        }
     }
 }
 
@@ -155,23 +158,23 @@ mod tests {
         };
         assert_eq!(with_client(false).look, Look::Ready);
         assert_eq!(with_client(true).look, Look::Attention);
-        assert_eq!(with_client(true).items[0], Item::Choice("A: Needs repair".into(), Click::Show(String::new())));
+        assert_eq!(with_client(true).items[0], MenuLine::Choice("A: Needs repair".into(), Click::Show(String::new())));
     }
 
     #[test]
     fn connecting_asks_which_app_only_when_there_are_several() {
         let label = || "Connect to Claude Code".to_owned();
-        let choice = |title: &str| Item::Choice(title.into(), Click::Connect(title.to_lowercase()));
-        assert!(tray(&[]).items.contains(&Item::Disabled(label())));
-        assert!(tray(&[("A", Status::Found)]).items.contains(&Item::Choice(label(), Click::Connect("a".into()))));
+        let choice = |title: &str| MenuLine::Choice(title.into(), Click::Connect(title.to_lowercase()));
+        assert!(tray(&[]).items.contains(&MenuLine::Disabled(label())));
+        assert!(tray(&[("A", Status::Found)]).items.contains(&MenuLine::Choice(label(), Click::Connect("a".into()))));
         let several = tray(&[("A", Status::Found), ("B", Status::Ready)]);
-        assert!(several.items.contains(&Item::Submenu(label(), vec![choice("A"), choice("B")])));
+        assert!(several.items.contains(&MenuLine::Submenu(label(), vec![choice("A"), choice("B")])));
     }
 
     #[test]
     fn an_apps_name_is_only_ever_a_short_line_of_text() {
         let first_line = |title: &str| match tray(&[(title, Status::Ready)]).items.remove(0) {
-            Item::Choice(label, _) => label,
+            MenuLine::Choice(label, _) => label,
             other => panic!("{other:?}"),
         };
         assert_eq!(first_line("R&D\tCtrl+Q"), "R&&D Ctrl+Q: Ready");

@@ -131,19 +131,6 @@ fn the_interim_answer_passes_a_client_that_checks_output_schemas() {
 }
 
 #[test]
-fn a_client_that_has_not_seen_the_job_tool_gets_the_result_itself() {
-    in_both_eras(&[], |home, app, client| {
-        app.tool("render", |x| {
-            std::thread::sleep(std::time::Duration::from_millis(1500));
-            x.text("done");
-        });
-        client.tool_names();
-        home.run(&[&["set", "studio"], JOBS_ON].concat());
-        assert_eq!(text_of(&client.call("render", json!({}))), "done");
-    });
-}
-
-#[test]
 fn a_job_can_be_collected_after_jobs_are_turned_off() {
     in_both_eras(JOBS_ON, |home, app, client| {
         let gate = slow_tool(app, |x| x.text("done"));

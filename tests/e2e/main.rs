@@ -5,10 +5,12 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
 mod activity;
+mod architecture;
 mod bridge;
 mod eras;
 mod jobs;
 mod permissions;
+mod released;
 #[cfg(feature = "sdk")]
 mod sdk;
 mod setup;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::sync::Arc;
+use std::io::{Read, Write};
+use std::process::Stdio;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -14,12 +15,6 @@ const BRIDGES: usize = 8;
 const MAX_CONCURRENT: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
 const MAX_GROWTH_KIB: usize = 2048;
-/// The three ways in which real servers say that they do not know a session.
-const LOST_SESSIONS: [(u16, i64, &str); 3] = [
-    (404, -32600, "Session not found"),
-    (400, -32000, "Bad Request: No valid session ID provided"),
-    (200, -32600, "Missing or invalid Mcp-Session-Id"),
-];
 
 #[derive(Clone, Copy)]
 enum Fault {
@@ -38,11 +33,28 @@ enum Answer {
 
 struct Soak {
     home: Home,
+    calls: usize,
     faults: usize,
-    /// How often the app has run each call, by its number.
-    runs: Arc<Vec<AtomicU8>>,
     calls_begun: AtomicUsize,
     faults_done: AtomicUsize,
+}
+
+struct App {
+    /// Never started: it keeps the port while the process is dead.
+    place: MockApp,
+    token: String,
+    process: Process,
+}
+
+impl App {
+    fn tell(&mut self, line: &str) {
+        writeln!(self.process.0.stdin.as_ref().unwrap(), "{line}").unwrap();
+        self.wait_until_ready();
+    }
+
+    fn wait_until_ready(&mut self) {
+        self.process.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    }
 }
 
 /// What a bridge held at some moment.
@@ -70,10 +82,9 @@ fn every_call_of_a_hundred_thousand_is_accounted_for() {
 }
 
 fn soak(calls: usize, faults: usize, seed: u64) {
-    let runs = Arc::new((0..calls).map(|_| AtomicU8::new(0)).collect());
-    let soak = Soak { home: Home::new(), faults, runs, calls_begun: 0.into(), faults_done: 0.into() };
+    let soak = Soak { home: Home::new(), calls, faults, calls_begun: 0.into(), faults_done: 0.into() };
     let (mut random, began) = (Rng::with_seed(seed), Instant::now());
-    let app = soak.start_app(&mut random);
+    let app = soak.start_app(MockApp::closed(Options::default()), new_token(&mut random), &mut random);
     let reports: Vec<Report> = std::thread::scope(|scope| {
         let versions = [LEGACY, MODERN].into_iter().cycle().take(BRIDGES);
         let clients: Vec<Client> = versions.map(|version| soak.home.serve(&["eidograph"]).speaking(version)).collect();
@@ -87,9 +98,12 @@ fn soak(calls: usize, faults: usize, seed: u64) {
         callers.into_iter().map(|caller| caller.join().unwrap()).collect()
     });
 
-    let mut counts = BTreeMap::new();
+    let (mut counts, mut runs) = (BTreeMap::new(), vec![0; calls]);
+    for number in fs::read(soak.home.join("runs")).unwrap().as_chunks().0 {
+        runs[u64::from_le_bytes(*number) as usize] += 1;
+    }
     for &(number, answer) in reports.iter().flat_map(|report| &report.answers) {
-        *counts.entry((answer, soak.runs[number].load(SeqCst))).or_insert(0) += 1;
+        *counts.entry((answer, runs[number])).or_insert(0) += 1;
     }
     println!("seed {seed}: {calls} calls over {BRIDGES} bridges, {faults} faults, {:.0?}", began.elapsed());
     counts.iter().for_each(|((answer, runs), count)| println!("{count:>8} answered {answer:?}, run {runs} time(s)"));
@@ -107,27 +121,24 @@ fn soak(calls: usize, faults: usize, seed: u64) {
 
 impl Soak {
     fn calls_between_faults(&self) -> usize {
-        self.runs.len() / (self.faults + 1)
+        self.calls / (self.faults + 1)
     }
 
-    fn start_app(&self, random: &mut Rng) -> MockApp {
-        let lost_session = LOST_SESSIONS[random.usize(..LOST_SESSIONS.len())];
-        let app =
-            MockApp::with(Options { token: Some(new_token(random)), lost_session, push: true, ..Options::default() });
-        let runs = self.runs.clone();
-        app.tool("count", move |x| {
-            let number = x.arguments()["number"].as_u64().unwrap() as usize;
-            runs[number].fetch_add(1, SeqCst);
-            if number.is_multiple_of(3) {
-                x.open_stream();
-            }
-            x.text(&number.to_string());
-        });
-        self.home.publish(&app);
+    fn start_app(&self, place: MockApp, token: String, random: &mut Rng) -> App {
+        let mut command = self.home.command(built("counting-app"));
+        command.args([&place.port().to_string(), &token, &random.u8(..).to_string(), "runs"]);
+        let mut app =
+            App { place, token, process: Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped())) };
+        app.wait_until_ready();
+        self.publish(&app);
         app
     }
 
-    fn keep_failing(&self, mut app: MockApp, random: &mut Rng) -> MockApp {
+    fn publish(&self, App { place, token, process }: &App) {
+        self.home.publish_at(self.home.eidograph_file(), place, json!({"pid": process.id(), "token": token}));
+    }
+
+    fn keep_failing(&self, mut app: App, random: &mut Rng) -> App {
         let kinds = [Fault::Killed, Fault::Moved, Fault::NewToken, Fault::SessionsForgotten];
         let mut faults: Vec<Fault> = kinds.into_iter().cycle().take(self.faults).collect();
         random.shuffle(&mut faults);
@@ -136,19 +147,20 @@ impl Soak {
             spin_until("the calls go on", || self.calls_begun.load(SeqCst) >= due);
             match fault {
                 Fault::Killed => {
-                    app.stop();
+                    app.process.kill();
                     std::thread::sleep(Duration::from_millis(random.u64(..20)));
-                    app.start();
+                    app = self.start_app(app.place, app.token, random);
                 }
                 Fault::Moved => {
-                    app.stop();
-                    app = self.start_app(random);
+                    app.process.kill();
+                    app = self.start_app(MockApp::closed(Options::default()), new_token(random), random);
                 }
                 Fault::NewToken => {
-                    app.change(|options| options.token = Some(new_token(random)));
-                    self.home.publish(&app);
+                    app.token = new_token(random);
+                    app.tell(&app.token.clone());
+                    self.publish(&app);
                 }
-                Fault::SessionsForgotten => app.forget_sessions(),
+                Fault::SessionsForgotten => app.tell(""),
             }
             self.faults_done.fetch_add(1, SeqCst);
         }
@@ -157,7 +169,7 @@ impl Soak {
 
     /// The client fails the test if a request is answered twice, or never.
     fn keep_calling(&self, mut client: Client, mut random: Rng, began: Instant) -> Report {
-        let (calls, mut answers, mut warm) = (self.runs.len(), Vec::new(), None);
+        let (calls, mut answers, mut warm) = (self.calls, Vec::new(), None);
         while self.calls_begun.load(SeqCst) < calls {
             assert!(began.elapsed() < TIME_LIMIT);
             // Calls run into a fault, but not so far that they could all be over before the faults are.
@@ -194,8 +206,8 @@ fn judge(reply: &Value, number: usize) -> Answer {
     }
 }
 
-fn new_token(random: &mut Rng) -> &'static str {
-    format!("soak-{:016x}", random.u64(..)).leak()
+fn new_token(random: &mut Rng) -> String {
+    format!("soak-{:016x}", random.u64(..))
 }
 
 /// Looks more often than `eventually`, whose pause is long enough for hundreds of calls.

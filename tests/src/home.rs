@@ -111,6 +111,11 @@ impl Home {
         self.join(if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" })
     }
 
+    pub fn settings_file(&self) -> PathBuf {
+        let config = if cfg!(target_os = "macos") { self.data_folder() } else { self.join(".config") };
+        config.join("footbridge/settings.json")
+    }
+
     pub fn eidograph_file(&self) -> PathBuf {
         self.data_folder().join("eidograph.metaphor.projects/server.json")
     }

@@ -124,7 +124,7 @@ impl ClientLock {
         let lock = file.with_added_extension("lock");
         let unwritable = |error| Problem::file_unwritable(file, error);
         file.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
-        let deadline = Instant::now() + LOCK_TIMEOUT;
+        let (deadline, mut is_waiting) = (Instant::now() + LOCK_TIMEOUT, false);
         loop {
             match fs::create_dir(&lock) {
                 Ok(()) => return Ok(Self(lock)),
@@ -133,6 +133,9 @@ impl ClientLock {
                     return Err(Problem::FileBusy { file: file.to_owned() });
                 }
                 Err(_) if is_abandoned(&lock) && fs::remove_dir(&lock).is_ok() => {}
+                Err(_) if !std::mem::replace(&mut is_waiting, true) => {
+                    tracing::debug!("waiting for {}", lock.display())
+                }
                 Err(_) => std::thread::sleep(Duration::from_millis(20)),
             }
         }

@@ -33,7 +33,7 @@ impl Published {
         // `Value`s, because a type error from serde would quote what it found, which may be the token.
         #[derive(Default, Deserialize)]
         #[serde(default)]
-        struct Record {
+        struct Fields {
             mcp: Value,
             token: Value,
             name: Value,
@@ -42,7 +42,7 @@ impl Published {
         }
 
         let Some(text) = files::read_text(path, MAX_BYTES)? else { return Ok(None) };
-        let record: Record = serde_json::from_str(&text).map_err(|error| {
+        let record: Fields = serde_json::from_str(&text).map_err(|error| {
             let what = if error.is_eof() { "it is incomplete" } else { "it is not the JSON expected" };
             io::Error::other(format!("{what} (line {})", error.line()))
         })?;

@@ -10,7 +10,7 @@ use super::facts::{
     NetworkFault, ReplyFault, TokenFlaw, TokenOrigin,
 };
 
-type App = Box<AppFacts>;
+type About = Box<AppFacts>;
 
 /// A cause and its facts. An `address` is masked already.
 ///
@@ -103,7 +103,7 @@ pub enum Problem {
         address: String,
     },
     HeadersForElsewhere {
-        app: App,
+        app: About,
         address: String,
     },
     CannotStart {
@@ -150,32 +150,32 @@ pub enum Problem {
 
     // Reaching the app.
     NotRunning {
-        app: App,
+        app: About,
         address: Option<String>,
     },
     DiscoveryFileMissing {
-        app: App,
+        app: About,
         file: PathBuf,
     },
     Unreachable {
-        app: App,
+        app: About,
         address: String,
         fault: NetworkFault,
     },
     LocalNetworkDenied {
-        app: App,
+        app: About,
         address: String,
     },
     NotAnswering {
-        app: App,
+        app: About,
         address: String,
     },
     CertificateUntrusted {
-        app: App,
+        app: About,
         fingerprint: String,
     },
     CertificateChanged {
-        app: App,
+        app: About,
         fingerprint: String,
     },
     CertificateDeclined {
@@ -185,101 +185,101 @@ pub enum Problem {
         fingerprint: String,
     },
     ClientCertificateWanted {
-        app: App,
+        app: About,
     },
     SecureConnectionFailed {
-        app: App,
+        app: About,
         address: String,
         why: String,
     },
     Redirected {
-        app: App,
+        app: About,
         to: String,
     },
     RedirectLoop {
-        app: App,
+        app: About,
         to: String,
     },
     RedirectToPlainHttp {
-        app: App,
+        app: About,
     },
     NoEndpointThere {
-        app: App,
+        app: About,
         address: String,
         reply: HttpReply,
     },
     HostRefused {
-        app: App,
+        app: About,
         reply: HttpReply,
     },
     TokenRejected {
-        app: App,
+        app: About,
         was_sent: bool,
         origin: TokenOrigin,
     },
     Forbidden {
-        app: App,
+        app: About,
         was_sent: bool,
         reply: HttpReply,
         may_have_run: bool,
     },
     /// The app asked for a pause, with HTTP 429 or `Retry-After`.
     AppBusy {
-        app: App,
+        app: About,
         retry_in_seconds: u64,
     },
     HandshakeRefused {
-        app: App,
+        app: About,
         reply: HttpReply,
     },
 
     // One request.
     /// `may_have_run` is false for a request that changes nothing.
     UnexpectedReply {
-        app: App,
+        app: About,
         fault: ReplyFault,
         may_have_run: bool,
     },
     CutOff {
-        app: App,
+        app: About,
         may_have_run: bool,
     },
     /// Goes with an error of the app's that does not show whether the request ran.
     OutcomeUnknown {
-        app: App,
+        app: About,
     },
     ReplyTooLarge {
-        app: App,
+        app: About,
         limit: String,
     },
     UnusableTool {
-        app: App,
+        app: About,
         tool: String,
         why: String,
     },
     /// The names of listed tools that a client could not have read.
     MalformedTools {
-        app: App,
+        app: About,
         mended: Vec<String>,
         left_out: Vec<String>,
     },
     InputUnanswered {
-        app: App,
+        app: About,
         failure: InputFailure,
     },
     ToolBlocked {
-        app: App,
+        app: About,
         tool: String,
         level: Access,
         decision: Decision,
     },
     /// The permissions need the app's list of tools, which it did not give.
     ToolsUnknown {
-        app: App,
+        app: About,
         fault: Box<Problem>,
     },
     RateLimited {
-        app: App,
+        app: About,
         calls_per_minute: u32,
         retry_in_seconds: u64,
     },

@@ -3,19 +3,19 @@
 use super::json::{Object, Raw};
 use super::lists::List;
 
-type Shape = fn(&Raw) -> bool;
+type Fits = fn(&Raw) -> bool;
 
-const TEXT: Shape = Raw::is_string;
-const OBJECT: Shape = Raw::is_object;
-const FLAG: Shape = |value| value.parse::<bool>().is_some();
-const NUMBER: Shape = |value| value.parse::<f64>().is_some();
-const TEXTS: Shape = |value| value.items().is_some_and(|items| items.iter().all(Raw::is_string));
-const ICONS: Shape = |value| {
+const TEXT: Fits = Raw::is_string;
+const OBJECT: Fits = Raw::is_object;
+const FLAG: Fits = |value| value.parse::<bool>().is_some();
+const NUMBER: Fits = |value| value.parse::<f64>().is_some();
+const TEXTS: Fits = |value| value.items().is_some_and(|items| items.iter().all(Raw::is_string));
+const ICONS: Fits = |value| {
     value.items().is_some_and(|icons| icons.iter().all(|icon| icon.member("src").is_some_and(|src| src.is_string())))
 };
 
 /// The optional members of any kind of item, and the shape that each must have.
-const OPTIONAL: [(&str, Shape); 9] = [
+const OPTIONAL: [(&str, Fits); 9] = [
     ("title", TEXT),
     ("description", TEXT),
     ("mimeType", TEXT),
@@ -26,7 +26,7 @@ const OPTIONAL: [(&str, Shape); 9] = [
     ("outputSchema", OBJECT),
     ("_meta", OBJECT),
 ];
-const ANNOTATIONS: [(&str, Shape); 8] = [
+const ANNOTATIONS: [(&str, Fits); 8] = [
     ("title", TEXT),
     ("readOnlyHint", FLAG),
     ("destructiveHint", FLAG),
@@ -91,7 +91,7 @@ fn prompt(fields: Object) -> Object {
     if mended == arguments { fields } else { fields.with("arguments", Raw::array(mended)) }
 }
 
-fn without_misshapen(fields: Object, shapes: &[(&str, Shape)]) -> Object {
+fn without_misshapen(fields: Object, shapes: &[(&str, Fits)]) -> Object {
     shapes.iter().fold(fields, |fields, (name, fits)| match fields.has(name) && !fields.get(name).is_some_and(fits) {
         true => fields.with(name, None),
         false => fields,

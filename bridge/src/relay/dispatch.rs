@@ -242,7 +242,7 @@ impl Relay {
             "notifications/cancelled" => self.cancel(params.and_then(|params| params.object()).unwrap_or_default()),
             // Anything else without an id could be a call that the permissions have not seen.
             other if other.starts_with("notifications/") => {
-                if let Some(session) = self.upstream.current().filter(|_| self.config.current().is_ok()) {
+                if let Some(session) = self.upstream.active.session().filter(|_| self.config.current().is_ok()) {
                     spawn_local(async move { session.deliver(&Message::Notification { method, params }).await });
                 }
             }
@@ -269,7 +269,7 @@ impl Relay {
                     self.catalog.app_is_back();
                 }
                 Event::Recovered => self.catalog.app_is_back(),
-                Event::Unavailable(_) => self.catalog.note_stand_in(),
+                Event::Unavailable => self.catalog.note_stand_in(),
                 Event::ListsMayHaveChanged => self.catalog.compare_lists(),
                 Event::SessionEnded(session) => self.inbound.elicitations.withdraw_of_session(&session),
                 Event::Message { session, message, taken } => {

@@ -60,7 +60,7 @@ impl Forwarder {
                 self.inbound.route(&session, Some(call), message);
                 output.has_room().await;
             };
-            let failure = match session.request(id, request, &headers, self.upstream.log_level(), &hear).await {
+            let failure = match session.request(id, request, &headers, self.upstream.active.log_level(), &hear).await {
                 Ok(result) => return Ok(Answer { result, era: session.era() }),
                 Err(failure) => failure,
             };

@@ -48,7 +48,7 @@ impl Permission {
             let app = self.config.current()?;
             let permit = self.check(&app, request).await?;
             // The settings may have changed, or the app restarted with other labels, while that waited.
-            let is_renewed = !self.upstream.is_current(&permit.session) && std::mem::take(&mut may_renew);
+            let is_renewed = !self.upstream.active.is(&permit.session) && std::mem::take(&mut may_renew);
             if is_renewed || !Rc::ptr_eq(&app, &self.config.current()?) {
                 continue;
             }

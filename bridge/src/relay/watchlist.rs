@@ -60,7 +60,7 @@ impl Watchlist {
             _ => {
                 let outcome = self.forwarder.forward(call).await;
                 if outcome.is_ok() || !is_wanted {
-                    self.upstream.note_subscribed(&uri, is_wanted).await;
+                    self.upstream.active.note_subscribed(&uri, is_wanted).await;
                 }
                 outcome
             }
@@ -77,7 +77,7 @@ impl Watchlist {
         let unknown = || Fault::Error(error(INVALID_PARAMS, "\"level\" is not a log level."), call.request.era);
         let level: LogLevel = call.request.fields.read("level").ok_or_else(unknown)?;
         let connected = self.upstream.connect(Trigger::Background).await;
-        self.upstream.set_log_level(level);
+        self.upstream.active.set_log_level(level);
         match connected {
             Ok(session) if session.era() == Era::Legacy => self.forwarder.forward(call).await,
             _ => Ok(Answer::local(Raw::EMPTY)),
@@ -85,6 +85,6 @@ impl Watchlist {
     }
 
     async fn tell_the_app(&self) {
-        self.upstream.subscribe(self.subscriptions.resources()).await;
+        self.upstream.active.subscribe(self.subscriptions.resources()).await;
     }
 }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use tokio::sync::{mpsc, oneshot};
 
 use super::session::Session;
-use crate::problem::Problem;
 use crate::protocol::message::Message;
 
 pub enum Event {
@@ -14,7 +13,7 @@ pub enum Event {
     /// The app can be used again, in the session that it had.
     Recovered,
     /// The app cannot be used, for another reason than last reported.
-    Unavailable(Problem),
+    Unavailable,
     /// The app may have restarted, or has another credential, though the session goes on.
     ListsMayHaveChanged,
     SessionEnded(Rc<Session>),

@@ -1,8 +1,10 @@
 //! The app's side of the bridge. `Upstream` is its one handle; the rest is how that talks HTTP, TLS and MCP.
 
+mod active;
 mod backoff;
 mod body;
 mod certificate;
+mod connector;
 mod credentials;
 mod event;
 mod event_stream;
@@ -10,6 +12,7 @@ mod failure;
 mod handshake;
 mod http;
 mod listener;
+mod liveness;
 mod recovery;
 mod redirect;
 mod rejections;

@@ -48,7 +48,7 @@ impl<'a> Recovery<'a> {
         let evidence = self.investigate(&attempt, &failure).await;
         let session = &attempt.session;
         match (&failure, evidence.check) {
-            (Failure::NotSent(_), _) | (_, SessionCheck::Lost) => self.upstream.drop_session(session),
+            (Failure::NotSent(_), _) | (_, SessionCheck::Lost) => self.upstream.active.discard(session),
             (_, SessionCheck::Broken) => self.upstream.retire_session(session),
             // The app may tie a session to the credential that opened it.
             (Failure::Refused(Refusal { status: 403, .. }), _) if session.has_replaced_credential() => {
@@ -101,7 +101,7 @@ impl<'a> Recovery<'a> {
         let may_have_run = !self.request.is_harmless() && cause.is_none();
         // A 403 to anything but the list of tools may be about that one thing.
         let is_shut_out = refusal.status == 403 && self.request.method == List::Tools.method();
-        if refusal.rejects_credential() || (is_shut_out && self.upstream.is_current(session)) {
+        if refusal.rejects_credential() || (is_shut_out && self.upstream.active.is(session)) {
             return Fault::Unavailable(self.upstream.note_rejection(&attempt.login, &refusal));
         }
         if let Some(wait) = refusal.retry_after.filter(|_| !may_have_run) {

@@ -34,6 +34,7 @@ const LIST_TIMEOUT: Duration = Duration::from_secs(25);
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(30);
 /// For the app to confirm what is set up on the client's behalf. Past it, things go ahead regardless.
 pub const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(1);
+pub const END_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PAGES: usize = 2000;
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);

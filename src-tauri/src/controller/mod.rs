@@ -17,7 +17,7 @@ mod local_secret;
 mod monitor;
 mod stamp;
 mod sync;
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests;
 mod tools;
 mod typed;

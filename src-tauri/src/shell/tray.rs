@@ -5,7 +5,7 @@ use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuItem, PredefinedMenuItem,
 use tauri::tray::{MouseButton, MouseButtonState, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Wry};
 
-use crate::menu::{Click, Item, Look, Tray};
+use crate::menu::{Click, Look, MenuLine, Tray};
 
 const ID: &str = "footbridge";
 const IS_MACOS: bool = cfg!(target_os = "macos");
@@ -47,15 +47,17 @@ pub fn update(app: &AppHandle, before: Option<&Tray>, tray: &Tray) -> tauri::Res
     Ok(())
 }
 
-fn build(app: &AppHandle, item: &Item) -> tauri::Result<Box<dyn IsMenuItem<Wry>>> {
+fn build(app: &AppHandle, item: &MenuLine) -> tauri::Result<Box<dyn IsMenuItem<Wry>>> {
     const NO_KEY: Option<&str> = None;
     let id = serde_json::to_string::<Click>;
     Ok(match item {
-        Item::Choice(label, click) => Box::new(MenuItem::with_id(app, id(click)?, label, true, NO_KEY)?),
-        Item::Disabled(label) => Box::new(MenuItem::new(app, label, false, NO_KEY)?),
-        Item::Check(label, on, click) => Box::new(CheckMenuItem::with_id(app, id(click)?, label, true, *on, NO_KEY)?),
-        Item::Separator => Box::new(PredefinedMenuItem::separator(app)?),
-        Item::Submenu(label, items) => {
+        MenuLine::Choice(label, click) => Box::new(MenuItem::with_id(app, id(click)?, label, true, NO_KEY)?),
+        MenuLine::Disabled(label) => Box::new(MenuItem::new(app, label, false, NO_KEY)?),
+        MenuLine::Check(label, on, click) => {
+            Box::new(CheckMenuItem::with_id(app, id(click)?, label, true, *on, NO_KEY)?)
+        }
+        MenuLine::Separator => Box::new(PredefinedMenuItem::separator(app)?),
+        MenuLine::Submenu(label, items) => {
             let submenu = Submenu::new(app, label, true)?;
             items.iter().try_for_each(|item| submenu.append(&*build(app, item)?))?;
             Box::new(submenu)

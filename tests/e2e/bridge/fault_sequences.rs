@@ -35,9 +35,68 @@ const REPLIES: [(&str, Reply); 11] = [
     ("own error", |x| x.error(200, -32603, OWN_ERROR)),
 ];
 
+/// What an app may say after it has run the tool. Much of it reads like a reason to send the call again.
+const WORDINGS: [&str; 9] = [
+    "",
+    "Session closed",
+    "Session not found",
+    "No valid session ID provided",
+    "Server not initialized",
+    "Unsupported protocol version",
+    "Request timed out; try again",
+    "Token expired",
+    "Too many requests",
+];
+
+#[derive(Clone, Debug)]
+struct Refusal {
+    status: u16,
+    /// The JSON-RPC error's code, and whether it has the request's id.
+    error: Option<(i64, bool)>,
+    words: &'static str,
+    /// The session goes with it, and is refused in the same words from then on.
+    spoils_session: bool,
+}
+
+impl Refusal {
+    /// Whether it is one of the proofs that docs/protocol.md lists.
+    fn proves_nothing_ran(&self) -> bool {
+        let (code, has_id) = self.error.map_or((0, false), |error| error);
+        let words = self.words.to_lowercase();
+        let is_about_setup = ["session", "not initialized"].iter().any(|it| words.contains(it));
+        let is_believed = !has_id || self.spoils_session;
+        matches!(self.status, 307 | 308 | 429)
+            || (self.status == 404 && is_believed)
+            || (matches!(self.status, 400 | 401 | 422) && !has_id && is_about_setup)
+            || (self.status == 400 && !has_id && words.contains("protocol version"))
+            || (self.status < 500
+                && code == -32600
+                && is_believed
+                && (words.contains("session") || words.contains("version")))
+    }
+
+    fn send(&self, x: &mut Exchange) {
+        let Some((code, has_id)) = self.error else { return x.html(self.status, self.words) };
+        let id = if has_id { x.id() } else { &Value::Null };
+        x.json(
+            self.status,
+            json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": self.words}}).to_string(),
+        );
+    }
+}
+
+fn refusals() -> impl Strategy<Value = Refusal> {
+    let status = prop_oneof![select(vec![200, 302, 400, 401, 403, 404, 408, 409, 422, 500, 503]), 400..600_u16];
+    let error = prop::option::weighted(0.7, (select(vec![-32000, -32001, -32020, -32600, -32603]), any::<bool>()));
+    (status, error, select(WORDINGS.to_vec()), any::<bool>())
+        .prop_map(|(status, error, words, spoils_session)| Refusal { status, error, words, spoils_session })
+        .prop_filter("a proof that nothing ran would be a lie", |refusal| !refusal.proves_nothing_ran())
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Call(&'static str),
+    RunThenRefuse(Refusal),
     List(&'static str),
     HandshakeMeets(&'static str),
     AwaitAnswers,
@@ -62,6 +121,7 @@ fn steps() -> impl Strategy<Value = Step> {
     prop_oneof![
         4 => names(0..2).prop_map(Step::Call),
         6 => names(2..11).prop_map(Step::Call),
+        6 => refusals().prop_map(Step::RunThenRefuse),
         2 => names(2..11).prop_map(Step::List),
         1 => names(2..11).prop_map(Step::HandshakeMeets),
         5 => Just(Step::AwaitAnswers),
@@ -76,17 +136,31 @@ fn steps() -> impl Strategy<Value = Step> {
 fn play(version: &str, options: Options, steps: Vec<Step>) {
     let (_home, app, mut client) = connected_as(version, MockApp::with(options));
     let runs = Arc::new(Mutex::new(BTreeMap::<u64, u32>::new()));
-    let counted = runs.clone();
+    let spoiled = Arc::new(Mutex::new(BTreeMap::<String, Refusal>::new()));
+    let (counted, spoiling, script) = (runs.clone(), spoiled.clone(), steps.clone());
     app.tool("act", move |x| {
-        *counted.lock().unwrap().entry(x.arguments()["serial"].as_u64().unwrap()).or_default() += 1;
-        reply_named(x.arguments()["reply"].as_str().unwrap())(x);
+        let serial = x.arguments()["serial"].as_u64().unwrap();
+        *counted.lock().unwrap().entry(serial).or_default() += 1;
+        match &script[serial as usize] {
+            Step::Call(reply) => reply_named(reply)(x),
+            Step::RunThenRefuse(refusal) => {
+                let session = x.header("mcp-session-id").filter(|_| refusal.spoils_session);
+                spoiling.lock().unwrap().extend(session.map(|session| (session.to_owned(), refusal.clone())));
+                refusal.send(x);
+            }
+            other => unreachable!("{other:?}"),
+        }
+    });
+    app.intercept(move |x| {
+        let refusal = x.header("mcp-session-id").and_then(|session| spoiled.lock().unwrap().get(session).cloned());
+        refusal.map(|refusal| refusal.send(x)).is_some()
     });
 
     let (mut waiting, mut answers) = (Vec::new(), Vec::new());
-    for (serial, step) in (0_u64..).zip(steps.into_iter().chain([Step::AwaitAnswers, Step::Start])) {
+    for (serial, step) in (0_u64..).zip(steps.iter().cloned().chain([Step::AwaitAnswers, Step::Start])) {
         match step {
-            Step::Call(reply) => {
-                waiting.push((Some(serial), client.begin_call("act", json!({"serial": serial, "reply": reply}))));
+            Step::Call(_) | Step::RunThenRefuse(_) => {
+                waiting.push((Some(serial), client.begin_call("act", json!({"serial": serial}))));
             }
             Step::List(fault) => {
                 app.once("prompts/list", reply_named(fault));
@@ -119,6 +193,12 @@ fn play(version: &str, options: Options, steps: Vec<Step>) {
             None => assert!(!succeeded, "step {serial} succeeded without running: {answer}"),
             Some(1) if succeeded => assert_eq!(text_of(answer), serial.to_string()),
             Some(1) if failure_of(answer) == OWN_ERROR => {}
+            // The app's own verdict on the call, or on the credential, is passed on as it is.
+            Some(1)
+                if matches!(
+                    steps[serial as usize],
+                    Step::RunThenRefuse(Refusal { error: Some((_, true)), .. } | Refusal { status: 401, .. })
+                ) => {}
             Some(1) => assert_mentions(failure_of(answer), &["unknown"]),
             Some(times) => panic!("step {serial} ran {times} times"),
         }

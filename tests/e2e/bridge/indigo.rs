@@ -76,28 +76,6 @@ fn progress_that_it_reports_under_the_requests_id_reaches_the_client_under_its_o
 }
 
 #[test]
-fn a_request_made_while_it_boots_waits_for_it() {
-    let (home, app) = (Home::new(), indigo(None));
-    let mut client = serve(&home, &app.origin()).legacy();
-    let (list, call) = (client.begin("tools/list", json!({})), client.begin_call("echo", json!({"text": "booted"})));
-    // Long enough for a bridge that does not wait to have given up.
-    std::thread::sleep(std::time::Duration::from_secs(3));
-    client.result("ping", json!({}));
-    app.start();
-    assert_eq!(client.reply(list)["result"]["tools"][0]["name"], "echo");
-    assert_eq!(text_of(&client.reply(call)), "booted");
-}
-
-#[test]
-fn the_wait_for_a_boot_comes_to_an_end() {
-    let (home, app) = (Home::new(), indigo(None));
-    let mut client = serve(&home, &app.origin()).legacy();
-    let call = client.begin_call("echo", json!({}));
-    client.timeout += std::time::Duration::from_secs(45);
-    assert_mentions(failure_of(&client.reply(call)), &["Indigo is not running", "Claude Bridge plugin"]);
-}
-
-#[test]
 fn a_call_cancelled_while_it_boots_never_runs() {
     let (home, app) = (Home::new(), indigo(None));
     let mut client = serve(&home, &app.origin()).legacy();

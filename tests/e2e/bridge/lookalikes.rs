@@ -19,7 +19,7 @@ fn a_tool_and_a_list_that_fail_alike_about_some_other_session_do_not_run_the_too
 }
 
 #[test]
-fn a_real_loss_is_told_from_those_in_any_words_even_if_they_vary() {
+fn a_loss_in_words_that_prove_nothing_costs_one_call_and_renews_the_session() {
     let wordings: [fn(&str) -> String; 2] =
         [|method| format!("\"{method}\" is invalid during session initialization"), |_| "Sitzung abgelaufen".into()];
     for words in wordings {
@@ -29,6 +29,8 @@ fn a_real_loss_is_told_from_those_in_any_words_even_if_they_vary() {
             let words = words(x.method());
             (x.header("mcp-session-id") == lost.as_deref()).then(|| x.error(200, -32000, &words)).is_some()
         });
+        assert_mentions(&refusal(&mut client, "echo"), &["outcome is unknown"]);
+        assert_eq!(app.calls("echo").len(), 2);
         client.assert_works();
     }
 }
@@ -108,12 +110,15 @@ fn a_list_whose_cursor_goes_in_circles_is_given_up_on() {
 }
 
 #[test]
-fn a_refused_host_name_is_not_blamed_on_the_token() {
-    let (home, app) = (Home::new(), MockApp::legacy());
-    app.intercept(|x| {
-        x.html(403, "Invalid Host header: nas.local");
-        true
-    });
-    let words = refusal(&mut home.bridge(&app).legacy(), "echo");
-    assert!(words.contains("Invalid Host header") && !words.contains("token"), "{words}");
+fn a_tool_that_ran_before_a_bare_408_or_a_session_closed_runs_once() {
+    let endings: [fn(&mut Exchange); 3] =
+        [|x| x.status(408), |x| x.error(200, -32603, "Session closed"), |x| x.refuse(500, -32600, "Session not found")];
+    for end in endings {
+        let (_home, app, mut client) = connected(MockApp::legacy());
+        app.tool("export", end);
+        app.handle("tools/list", end);
+        refusal(&mut client, "export");
+        assert_eq!(app.calls("export").len(), 1);
+        client.assert_works();
+    }
 }

@@ -2,19 +2,24 @@
 
 mod addresses;
 mod away;
+mod bent_http;
 mod certificates;
 mod discovery;
 mod exit;
 mod fault_sequences;
 mod faults;
+mod guest;
 mod handshake;
 mod indigo;
 #[cfg(target_os = "linux")]
 mod keychain;
 mod limits;
+mod log;
 mod lookalikes;
+mod pressure;
 mod proxies;
 mod relay;
+mod secrets;
 mod sessions;
 mod settings;
 mod streams;

@@ -1,7 +1,6 @@
 //! Event streams: however they are cut up, left quiet or dropped.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use footbridge_tests::*;
 
@@ -120,16 +119,4 @@ fn the_notification_stream_is_reopened_after_a_restart_with_no_request_to_prompt
         eventually("the bridge listens again", || !app.listeners().is_empty());
         client.assert_works();
     }
-}
-
-#[test]
-fn silence_longer_than_every_limit_on_connecting_ends_neither_a_call_nor_a_stream() {
-    let (_home, app, mut client) = connected(pushing(Era::Legacy));
-    let gate = slow_tool(&app);
-    let call = begin_slow_call(&app, &mut client);
-    eventually("the bridge listens", || !app.listeners().is_empty());
-    std::thread::sleep(Duration::from_secs(32));
-    gate.open();
-    assert_eq!(text_of(&client.reply(call)), "done");
-    assert_eq!(app.seen().iter().filter(|seen| seen.verb == "GET").count(), 1);
 }

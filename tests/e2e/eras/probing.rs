@@ -62,7 +62,7 @@ fn the_era_is_found_out_once_and_not_for_every_request() {
 fn an_app_that_changes_era_in_mid_conversation_keeps_working() {
     for version in BOTH_ERAS {
         let (_home, app, mut client) = connected_as(version, MockApp::legacy());
-        for era in [Era::Modern, Era::Legacy, Era::HttpSse, Era::Dual, Era::Modern, Era::HttpSse] {
+        for era in [Era::Modern, Era::Legacy, Era::HttpSse, Era::Dual, Era::Modern] {
             app.stop();
             app.change(|options| options.era = era);
             app.start();
@@ -73,6 +73,17 @@ fn an_app_that_changes_era_in_mid_conversation_keeps_working() {
                 "{version}, {era:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_404_to_a_call_that_carried_no_session_proves_nothing_but_the_next_call_finds_the_new_era() {
+    for version in BOTH_ERAS {
+        let (_home, app, mut client) = connected_as(version, MockApp::of(Era::Modern));
+        app.change(|options| options.era = Era::HttpSse);
+        assert_mentions(&refusal(&mut client, "echo"), &["404", "unknown"]);
+        assert_eq!(app.calls("echo").len(), 2);
+        client.assert_works();
     }
 }
 

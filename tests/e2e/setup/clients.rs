@@ -1,7 +1,6 @@
 //! Each client and each scope.
 
-use std::fs::{self, File};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::*;
 
@@ -105,17 +104,11 @@ fn user_scope_says_when_an_entry_in_the_home_folder_comes_first() {
 fn user_scope_waits_for_claude_codes_lock_and_keeps_what_was_written_under_it() {
     let home = Home::new();
     home.write(".claude.json", "{}");
-    let lock = home.join(".claude.json.lock");
-    fs::create_dir(&lock).unwrap();
-    File::open(&lock).unwrap().set_modified(SystemTime::now() + TIMEOUT).unwrap();
-    std::thread::scope(|scope| {
-        scope.spawn(|| home.run(&["install", "eidograph", "--scope", "user"]));
-        eventually("the install has begun", || own_folder(&home).join("bin/footbridge").exists());
-        std::thread::sleep(Duration::from_millis(200));
-        assert_eq!(home.read(".claude.json"), "{}");
-        home.write(".claude.json", r#"{"numStartups": 2}"#);
-        fs::remove_dir(&lock).unwrap();
-    });
+    let (mut install, lock) = install_that_waits_for_claude_code(&home);
+    assert_eq!(home.read(".claude.json"), "{}");
+    home.write(".claude.json", r#"{"numStartups": 2}"#);
+    fs::remove_dir(&lock).unwrap();
+    assert!(install.wait().success());
     assert_eq!(read_json(&home, ".claude.json")["numStartups"], 2);
     assert!(entry(&home, ".claude.json", "eidograph").is_object() && !lock.exists());
 }

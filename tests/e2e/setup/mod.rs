@@ -6,10 +6,14 @@ mod direct;
 mod doctor;
 mod files;
 mod installed_copy;
+mod interruptions;
 mod ownership;
 mod repairs;
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::SystemTime;
 
 use footbridge_tests::*;
 
@@ -43,7 +47,7 @@ fn own_folder(home: &Home) -> PathBuf {
 /// Every file that is not Footbridge's own, with its bytes.
 fn their_files(home: &Home) -> Vec<(PathBuf, Vec<u8>)> {
     let theirs = home.files().into_iter().filter(|path| !path.iter().any(|part| part == "footbridge"));
-    theirs.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+    theirs.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
 }
 
 /// A home in which Eidograph is running.
@@ -56,4 +60,16 @@ fn with_eidograph(token: Option<&'static str>) -> (Home, MockApp) {
 /// The doctor's words about the clients of a connection that works.
 fn clients_step(home: &Home) -> Value {
     home.run(&["doctor", "eidograph", "--json"]).json()["steps"][7].clone()
+}
+
+/// An install for every folder that has reached Claude Code's lock, and that lock.
+fn install_that_waits_for_claude_code(home: &Home) -> (Process, PathBuf) {
+    let (lock, log) = (home.join(".claude.json.lock"), tempfile::NamedTempFile::new().unwrap());
+    fs::create_dir(&lock).unwrap();
+    File::open(&lock).unwrap().set_modified(SystemTime::now() + TIMEOUT).unwrap();
+    let mut command = home.command(footbridge());
+    command.args(["install", "eidograph", "--scope", "user"]).env("FOOTBRIDGE_LOG", "debug");
+    let install = Process::spawn(command.stdout(Stdio::null()).stderr(log.reopen().unwrap()));
+    eventually("the install waits", || fs::read_to_string(log.path()).unwrap().contains("waiting for"));
+    (install, lock)
 }

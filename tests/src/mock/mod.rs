@@ -48,8 +48,12 @@ pub struct Options {
     pub push: bool,
     pub token: Option<&'static str>,
     pub host: IpAddr,
+    /// 0 for any free one.
+    pub port: u16,
     pub path: &'static str,
     pub tls: Option<Certificate>,
+    /// What stands before the path in an `endpoint` event.
+    pub endpoint_origin: String,
 }
 
 impl Default for Options {
@@ -66,8 +70,10 @@ impl Default for Options {
             push: false,
             token: None,
             host: Ipv4Addr::LOCALHOST.into(),
+            port: 0,
             path: "/mcp",
             tls: None,
+            endpoint_origin: String::new(),
         }
     }
 }
@@ -134,7 +140,7 @@ impl MockApp {
 
     /// It has its port, and refuses connections until it is started.
     pub fn closed(options: Options) -> Self {
-        let port = server::bind(SocketAddr::new(options.host, 0));
+        let port = server::bind(SocketAddr::new(options.host, options.port));
         let address = port.local_addr().unwrap().as_socket().unwrap();
         let shared = Shared(Arc::new(Mutex::new(State { options, ..State::default() })));
         let app = Self { shared, address, server: Mutex::default(), _port: port };

@@ -113,7 +113,9 @@ fn serve_modern(x: &mut Exchange, options: &Options) {
 
 fn serve_2024(x: &mut Exchange, options: &Options) {
     if x.verb == "GET" && x.path == options.path {
-        return hold(x, |number| format!("event: endpoint\ndata: /messages?stream={number}\n\n"));
+        return hold(x, |number| {
+            format!("event: endpoint\ndata: {}/messages?stream={number}\n\n", options.endpoint_origin)
+        });
     }
     let number = x.path.strip_prefix("/messages?stream=").and_then(|number| number.parse().ok());
     let stream = number.and_then(|number| Some(x.app.state().listeners.get(&number)?.events.clone()));

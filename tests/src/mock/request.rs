@@ -15,6 +15,8 @@ pub struct Request {
     pub path: String,
     /// By lower-case name.
     pub headers: BTreeMap<String, String>,
+    /// As they were spelled.
+    pub header_names: Vec<String>,
     pub body: String,
     /// The body as JSON, or null.
     pub message: Value,
@@ -25,14 +27,24 @@ impl Request {
         let mut lines = wire.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
         let first = lines.next()?;
         let (verb, rest) = first.split_once(' ')?;
-        let headers: BTreeMap<_, _> = lines
-            .filter_map(|line| line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())))
+        let (header_names, headers): (Vec<String>, BTreeMap<_, _>) = lines
+            .filter_map(|line| {
+                let (name, value) = line.split_once(':')?;
+                Some((name.to_owned(), (name.to_lowercase(), value.trim().to_owned())))
+            })
             .collect();
         let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
         wire.read_exact(&mut body).ok()?;
         let body = String::from_utf8(body).ok()?;
         let message = crate::client::parse(&body);
-        Some(Self { verb: verb.to_owned(), path: rest.split(' ').next()?.to_owned(), headers, body, message })
+        Some(Self {
+            verb: verb.to_owned(),
+            path: rest.split(' ').next()?.to_owned(),
+            headers,
+            header_names,
+            body,
+            message,
+        })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

@@ -1,0 +1,105 @@
+//! Offering a credential to the app, and keeping what came of it: a rejection, or a pause that the app asked for.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::credentials::{Credential, Credentials};
+use super::failure::{Failure, Refusal};
+use super::handshake::Handshake;
+use super::http::{Http, Login, rejection};
+use super::rejections::Rejections;
+use super::session::Session;
+use super::target::Target;
+use crate::connection::Connection;
+use crate::connection::cache::Cache;
+use crate::problem::Problem;
+use crate::protocol::identity::ClientIdentity;
+use crate::system::paths::Home;
+
+pub type Connected = Result<Rc<Session>, Problem>;
+
+/// Where the app is at one moment, and what it would be offered.
+#[derive(Clone)]
+pub struct Destination {
+    pub app: Rc<Connection>,
+    pub target: Target,
+    pub credential: Credential,
+}
+
+pub struct Connector {
+    pub cache: Rc<Cache>,
+    pub credentials: Credentials,
+    rejections: Rc<Rejections>,
+    /// A pause that the app asked for in place of a handshake.
+    retry_at: RefCell<Option<(Target, Instant)>>,
+    has_connected: Cell<bool>,
+}
+
+impl Connector {
+    pub fn new(home: &Home, cache: Rc<Cache>) -> Self {
+        let (credentials, retry_at, has_connected) = Default::default();
+        Self { cache, credentials, rejections: Rc::new(Rejections::new(home)), retry_at, has_connected }
+    }
+
+    pub fn has_connected(&self) -> bool {
+        self.has_connected.get()
+    }
+
+    pub fn retry_at(&self, target: &Target) -> Option<Instant> {
+        self.retry_at.borrow().as_ref().filter(|(its, at)| its == target && *at > Instant::now()).map(|(_, at)| *at)
+    }
+
+    /// The problem, if this app has rejected this credential, for any bridge.
+    pub fn earlier_rejection(&self, Destination { app, target, credential }: &Destination) -> Option<Problem> {
+        let reply = self.rejections.find(&self.rejections.offer(app, target, credential))?;
+        Some(rejection(app, credential, reply))
+    }
+
+    /// Keeps every bridge from offering this credential again unasked.
+    pub fn note_rejection(&self, app: &Connection, sent: &Login, refusal: &Refusal) -> Problem {
+        self.rejections.add(&sent.offer, &refusal.reply());
+        rejection(app, &sent.credential, refusal.reply())
+    }
+
+    pub async fn shake_hands(&self, to: Destination, client: &ClientIdentity, limit: Duration) -> Connected {
+        let http = Rc::new(Http::new(to.app, to.target.clone(), to.credential, self.rejections.clone())?);
+        // What an earlier bridge found out spares this one a probe. Later sessions probe, since the app has restarted.
+        let opened =
+            Handshake { http: http.clone(), client, cache: &self.cache }.run(!self.has_connected(), limit).await;
+        match &opened {
+            Ok(_) => {
+                http.note_accepted();
+                self.has_connected.set(true);
+            }
+            Err(Problem::AppBusy { retry_in_seconds, .. }) => {
+                let stated = Instant::now() + Duration::from_secs(*retry_in_seconds);
+                self.retry_at.replace(Some((to.target, http.retry_at().unwrap_or(stated))));
+            }
+            Err(Problem::TokenRejected { .. }) => {
+                self.rejections.add(&http.login().offer, &Refusal { status: 401, ..Refusal::default() }.reply());
+                self.credentials.invalidate();
+            }
+            Err(Problem::Forbidden { reply, .. }) => self.rejections.add(&http.login().offer, reply),
+            Err(_) => {}
+        }
+        opened.map(Rc::new)
+    }
+
+    /// Offers a rejected credential once more, in the session that is open.
+    pub async fn try_again(&self, session: Rc<Session>) -> Connected {
+        let sent = session.http().login();
+        match session.probe().await {
+            Some(Err(Failure::Refused(refusal))) if refusal.rejects_credential() || refusal.status == 403 => {
+                self.credentials.invalidate();
+                Err(self.note_rejection(session.app(), &sent, &refusal))
+            }
+            _ => {
+                session.http().note_accepted();
+                Ok(session)
+            }
+        }
+    }
+}
