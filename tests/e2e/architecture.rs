@@ -41,7 +41,10 @@ fn modules(root: &str) -> BTreeMap<Vec<String>, String> {
 fn imports(root: &str) -> BTreeMap<Vec<String>, BTreeSet<Vec<String>>> {
     let modules = modules(root);
     let imports_of = |module: &Vec<String>, source: &str| {
-        let statements = source.split("use ").skip(1).filter_map(|rest| rest.split(';').next());
+        // An indented one belongs to a module within the file.
+        let source = source.replace("\npub use ", "\nuse ");
+        let source = format!("\n{source}");
+        let statements = source.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next());
         let paths = statements.flat_map(|statement| {
             let (stem, leaves) = statement.split_once('{').unwrap_or((statement, ""));
             leaves.split([',', '}']).map(move |leaf| format!("{stem}{}", leaf.trim()))

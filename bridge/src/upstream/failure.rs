@@ -120,8 +120,13 @@ impl Refusal {
                 METHOD_NOT_FOUND | INVALID_PARAMS | RESOURCE_NOT_FOUND | MISSING_CAPABILITY | URL_ELICITATION_REQUIRED
             )
         );
-        let is_passing = matches!(self.status, 403 | 413 | 502..=504) || (self.has_our_id && is_specific);
+        let is_passing = self.has_passing_status() || (self.has_our_id && is_specific);
         self.status == 429 || self.retry_after.is_some() || (is_passing && !self.says(&["session", "initiali"]))
+    }
+
+    /// A status that one request or one moment usually explains, and for which the app named no time to wait.
+    pub fn has_passing_status(&self) -> bool {
+        matches!(self.status, 403 | 413 | 502..=504) && self.retry_after.is_none()
     }
 
     pub fn is_client_error(&self) -> bool {

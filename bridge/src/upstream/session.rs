@@ -36,6 +36,8 @@ const DELIVERY_TIMEOUT: Duration = Duration::from_secs(30);
 pub const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(1);
 pub const END_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PAGES: usize = 2000;
+/// Refusals in a row after which even a passing status may be about the session.
+const MAX_PASSING_REFUSALS: u32 = 2;
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
@@ -62,6 +64,7 @@ pub struct Session {
     pub(super) is_shared: Cell<bool>,
     first_login: Rc<Login>,
     in_flight: Rc<()>,
+    refusals_in_a_row: Cell<u32>,
     tools_revision: Cell<u64>,
     log_level: Cell<Option<LogLevel>>,
 }
@@ -80,6 +83,7 @@ impl Session {
             lacks: None,
             is_shared: false.into(),
             in_flight: Rc::default(),
+            refusals_in_a_row: 0.into(),
             tools_revision: next_id().into(),
             log_level: None.into(),
         }
@@ -150,8 +154,12 @@ impl Session {
         tracing::debug!("request {id}: sending {}", login.secrets.blank_text(&excerpt(&request.method, 60)));
         let outcome = self.transport.request(id, &message, headers, hear).await;
         match &outcome {
-            Ok(result) => tracing::debug!("request {id}: a result of {} bytes", result.bytes().len()),
+            Ok(result) => {
+                self.refusals_in_a_row.set(0);
+                tracing::debug!("request {id}: a result of {} bytes", result.bytes().len());
+            }
             Err(Failure::Refused(refusal)) => {
+                self.refusals_in_a_row.update(|count| count.saturating_add(1));
                 tracing::debug!(
                     "request {id}: refused with HTTP {} and error code {:?}",
                     refusal.status,
@@ -239,7 +247,9 @@ impl Session {
         if is_lost(refusal) && (!refusal.has_our_id || refusal.is_modern()) {
             return SessionCheck::Lost;
         }
-        if refusal.rejects_credential() || (refusal.is_about_the_request() && !is_lost(refusal)) {
+        let persists =
+            refusal.has_passing_status() && self.is_stateful() && self.refusals_in_a_row.get() > MAX_PASSING_REFUSALS;
+        if refusal.rejects_credential() || (refusal.is_about_the_request() && !is_lost(refusal) && !persists) {
             return SessionCheck::Inconclusive;
         }
         match self.probe().await {
@@ -247,7 +257,7 @@ impl Session {
             Some(Err(Failure::Refused(again))) if is_lost(&again) && !again.is_about_the_request() => {
                 SessionCheck::Lost
             }
-            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) && !again.is_about_the_request() => {
+            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) && (persists || !again.is_about_the_request()) => {
                 SessionCheck::Broken
             }
             _ => SessionCheck::Inconclusive,
