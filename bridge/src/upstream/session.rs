@@ -257,7 +257,9 @@ impl Session {
             Some(Err(Failure::Refused(again))) if is_lost(&again) && !again.is_about_the_request() => {
                 SessionCheck::Lost
             }
-            Some(Err(Failure::Refused(again))) if refusal.is_like(&again) && (persists || !again.is_about_the_request()) => {
+            Some(Err(Failure::Refused(again)))
+                if refusal.is_like(&again) && (persists || !again.is_about_the_request()) =>
+            {
                 SessionCheck::Broken
             }
             _ => SessionCheck::Inconclusive,

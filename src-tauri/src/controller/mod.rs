@@ -17,7 +17,8 @@ mod local_secret;
 mod monitor;
 mod stamp;
 mod sync;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod tools;
 mod typed;
