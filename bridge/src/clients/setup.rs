@@ -12,9 +12,13 @@ use crate::connection::name::check_name;
 use crate::connection::settings::Settings;
 use crate::problem::{Problem, Reader};
 use crate::system::environment::Environment;
+use crate::system::interrupts;
 use crate::system::paths::Home;
 
 pub fn plan_install(environment: &Environment, request: &Install) -> Result<Plan, Problem> {
+    if !environment.home.has_root() && !matches!(request.scope, Scope::Project(_)) {
+        return Err(Problem::NoHomeFolder);
+    }
     let plan = prepare(environment, &|change| change.install(request))?.plan;
     Ok(mentioning_copy(environment, plan, installed_copy::is_missing(environment)))
 }
@@ -26,6 +30,7 @@ pub fn install(environment: &Environment, request: &Install, bridge: &Path) -> R
     let was_missing = installed_copy::is_missing(environment);
     installed_copy::refresh(environment, bridge)?;
     let plan = apply(environment, &|change| change.install(request))?;
+    let _deferral = interrupts::defer();
     // From now on a preset is listed with the saved connections.
     Settings::update(&Home::of(environment), |settings| settings.connection_mut(&request.name).map(drop))?;
     Ok(mentioning_copy(environment, plan, was_missing))

@@ -46,15 +46,20 @@ impl Replacement {
                 return Ok(false);
             }
             fs::remove_file(&self.path)?;
-            let is_ours = |folder: &&Path| self.created.as_ref().is_some_and(|created| folder.starts_with(created));
-            // A folder that has since got other files stays.
-            let _ = self.path.ancestors().skip(1).take_while(is_ours).try_for_each(fs::remove_dir);
+            self.remove_created_folders();
             return Ok(true);
         };
         self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
         // The slow part comes first, so that next to no time passes between the comparison and the rename.
-        let staged = Staged::like_original(&self.path, contents)?;
-        if self.holds(expected) { staged.commit().map(|()| true) } else { Ok(false) }
+        Staged::like_original(&self.path, contents)
+            .and_then(|staged| if self.holds(expected) { staged.commit().map(|()| true) } else { Ok(false) })
+            .inspect_err(|_| self.remove_created_folders())
+    }
+
+    /// A folder that has files in it stays.
+    fn remove_created_folders(&self) {
+        let is_ours = |folder: &&Path| self.created.as_ref().is_some_and(|created| folder.starts_with(created));
+        let _ = self.path.ancestors().skip(1).take_while(is_ours).try_for_each(fs::remove_dir);
     }
 
     /// What someone else has saved since is not overwritten.

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::address::parse_address;
+use super::removal;
 use super::resolve::{Connection, Finder, Source};
 use super::secrets::Secrets;
 use crate::protocol::era::Era;
@@ -107,6 +108,11 @@ impl Cache {
             Object::default().with("id", Raw::of(id)).with("protocolVersion", Raw::of(version)),
             secrets,
         );
+    }
+
+    /// Nothing is to be saved for such a connection any more.
+    pub fn was_removed_since(&self, app: &Connection, time: SystemTime) -> bool {
+        app.name().is_some_and(|name| removal::has_happened_since(&self.home, name, time))
     }
 
     /// Blocks until all is written.

@@ -88,9 +88,11 @@ impl Config {
             other => other?.unwrap_or_default(),
         };
         let app = Connection::resolve(self.name.as_deref(), &self.flags, &settings, &self.environment)?;
-        match app.name() {
-            // Falling back on the preset would lift the restrictions unasked.
-            Some(name) if known.is_saved && !app.is_saved => Err(Problem::unknown_connection(name)),
+        match known.name() {
+            // Falling back on the preset, or on a twin in another case, would lift the restrictions unasked.
+            Some(name) if known.is_saved && (!app.is_saved || app.name() != Some(name)) => {
+                Err(Problem::unknown_connection(name))
+            }
             _ if app == **known => Ok(known.clone()),
             _ => Ok(Rc::new(app)),
         }

@@ -20,5 +20,5 @@ pub fn has_happened_since(home: &Home, name: &str, time: SystemTime) -> bool {
 }
 
 fn file(home: &Home, name: &str) -> PathBuf {
-    home.data.join("removed").join(name)
+    home.data.join("removed").join(name.to_ascii_lowercase())
 }

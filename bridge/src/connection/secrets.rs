@@ -29,21 +29,42 @@ const SECRET_WORDS: [&str; 13] =
     ["auth", "bearer", "creds", "cvv", "jwt", "keys", "otp", "pass", "pin", "pincode", "psk", "pw", "pwd"];
 const SECRET_OWNERS: [&str; 9] = ["admin", "db", "door", "login", "new", "old", "root", "user", "wifi"];
 
+/// Narrower than for a tool's arguments: `max_tokens` and `sort_key` are no secrets, and blanking them spoils lists.
+const SECRET_PARAMETERS: [&str; 8] = ["auth", "jwt", "key", "pass", "pin", "psk", "pw", "sig"];
+const SECRET_PARAMETER_ENDINGS: [&str; 7] =
+    ["accesskey", "appkey", "authkey", "credentials", "pwd", "secretkey", "signature"];
+const ORDINARY_PARAMETERS: [&str; 13] = [
+    "branch",
+    "commit",
+    "database",
+    "id",
+    "model",
+    "name",
+    "org",
+    "project",
+    "ref",
+    "repo",
+    "team",
+    "version",
+    "workspace",
+];
+const ORDINARY_VALUES: [&str; 7] = ["basic", "bearer", "false", "none", "null", "oauth", "true"];
+
 /// Longest first, so that one which holds another is blanked whole.
 #[derive(Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
-    /// The token, and whatever in the address is named like a secret or looks like one.
-    pub fn of(url: &Url, token: Option<&Token>) -> Self {
-        let mut secrets: Vec<String> = token.map(|token| token.expose().to_owned()).into_iter().collect();
+    /// The tokens, and whatever in the address is named like a secret or looks like one.
+    pub fn of<'a>(url: &Url, tokens: impl IntoIterator<Item = &'a Token>) -> Self {
+        let mut secrets: Vec<String> = tokens.into_iter().map(|token| token.expose().to_owned()).collect();
         if let Some(password) = url.password() {
             let decoded = |part| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned();
             let login = format!("{}:{}", decoded(url.username()), decoded(password));
             secrets.extend([decoded(password), base64::engine::general_purpose::STANDARD.encode(login)]);
         }
         for (name, value) in url.query_pairs() {
-            if names_a_secret(&name) || looks_random(&value) {
+            if is_secret_parameter(&name, &value) {
                 // A plus sign in a query may or may not stand for a space.
                 secrets.extend([value.replace(' ', "+"), value.into_owned()]);
             }
@@ -101,8 +122,23 @@ impl Secrets {
     }
 }
 
-/// How many bytes `secret` takes up at the start of `text`, whichever of its characters are escaped for JSON or a URL.
+fn is_secret_parameter(name: &str, value: &str) -> bool {
+    let snake = name.to_snake_case();
+    let joined = snake.replace('_', "");
+    let is_named_so = SECRET_PARAMETERS.contains(&joined.as_str())
+        || SECRET_ANYWHERE.iter().chain(&SECRET_PARAMETER_ENDINGS).any(|ending| joined.ends_with(ending));
+    let is_ordinary = !names_a_secret(name) && snake.split('_').any(|word| ORDINARY_PARAMETERS.contains(&word));
+    (is_named_so && !ORDINARY_VALUES.contains(&value.to_ascii_lowercase().as_str()))
+        || (looks_random(value) && !is_ordinary)
+}
+
+/// How many bytes `secret` takes up at the start of `text`, whichever of its characters are escaped for JSON, a URL or
+/// a web page.
 fn length_of(secret: &str, text: &[u8], is_json: bool) -> Option<usize> {
+    // A secret may itself read like an escape.
+    if text.starts_with(secret.as_bytes()) && !secret.contains(['"', '\\']) {
+        return Some(secret.len());
+    }
     let hex = |digits: Option<&[u8]>| u32::from_str_radix(str::from_utf8(digits?).ok()?, 16).ok();
     secret.chars().try_fold(0, |at, wanted| {
         let (rest, mut buffer) = (&text[at..], [0; 4]);
@@ -113,6 +149,7 @@ fn length_of(secret: &str, text: &[u8], is_json: bool) -> Option<usize> {
             rest.get(3 * index) == Some(&b'%') && hex(rest.get(3 * index + 1..3 * index + 3)) == Some((*byte).into())
         };
         let length = match (wanted, rest.get(slashes)) {
+            _ if let Some((_, length)) = entity_at(rest).filter(|(it, _)| *it == wanted) => length,
             _ if plain.iter().enumerate().all(is_percent) => 3 * plain.len(),
             (_, Some(b'u')) if slashes > 0 && hex(rest.get(slashes + 1..slashes + 5)) == Some(wanted.into()) => {
                 slashes + 5
@@ -125,6 +162,22 @@ fn length_of(secret: &str, text: &[u8], is_json: bool) -> Option<usize> {
         };
         Some(at + length)
     })
+}
+
+/// The character that an HTML entity at the start of `text` stands for, and the entity's length.
+fn entity_at(text: &[u8]) -> Option<(char, usize)> {
+    let end = text.strip_prefix(b"&")?.iter().take(8).position(|byte| *byte == b';')?;
+    let character = match str::from_utf8(&text[1..=end]).ok()? {
+        "amp" => '&',
+        "lt" => '<',
+        "gt" => '>',
+        "quot" => '"',
+        name => match name.strip_prefix('#')? {
+            hex if hex.starts_with(['x', 'X']) => char::from_u32(u32::from_str_radix(&hex[1..], 16).ok()?)?,
+            decimal => char::from_u32(decimal.parse().ok()?)?,
+        },
+    };
+    Some((character, end + 2))
 }
 
 pub fn names_a_secret(field: &str) -> bool {
@@ -155,7 +208,8 @@ mod tests {
 
     #[test]
     fn a_token_is_blanked_however_it_is_escaped_and_no_other_byte_changes() {
-        for spelled in [r"n9/Zq+7w", r"n9\/Zq\u002B7w", r"\u006e9%2fZq%2B7w", r"n9\\\/Zq\\u002b7w"] {
+        for spelled in [r"n9/Zq+7w", r"n9\/Zq\u002B7w", r"\u006e9%2fZq%2B7w", r"n9\\\/Zq\\u002b7w", "n9&#x2F;Zq&#43;7w"]
+        {
             let json = |token| format!(r#"{{ "{token}": [1.50, "\ud83d {token}{token}"], "a": "\n9/Zq+7w" }}"#);
             assert_eq!(blanked("http://nas/", "n9/Zq+7w", &json(spelled)), json("…"), "{spelled}");
         }
@@ -173,6 +227,27 @@ mod tests {
         let address = "http://ada:hunter2@nas/mcp/tok-7f2a9b41?branch=main&api_key=open+sesame&s=k3x9w2mq7z";
         let said = r#""main mcp hunter2 YWRhOmh1bnRlcjI= tok-7f2a9b41 open sesame open+sesame k3x9w2mq7z""#;
         assert_eq!(blanked(address, "", said), r#""main mcp … … … … … …""#);
+    }
+
+    #[test]
+    fn an_ordinary_query_value_is_no_secret_though_its_name_or_its_shape_comes_close() {
+        for (name, value) in [
+            ("max_tokens", "4096"),
+            ("sort_key", "name"),
+            ("auth", "none"),
+            ("hotkey", "enter"),
+            ("token_type", "bearer"),
+            ("model", "llama3b70b"),
+            ("projectId", "550e8400-e29b-41d4-a716-446655440000"),
+        ] {
+            let said = format!("\"{value}\"");
+            assert_eq!(blanked(&format!("http://nas/?{name}={value}"), "", &said), said);
+        }
+    }
+
+    #[test]
+    fn a_token_that_reads_like_an_escape_is_blanked() {
+        assert_eq!(blanked("http://nas/", "abc%25def", r#"["abc%25def", "abc%2525def"]"#), r#"["…", "…"]"#);
     }
 
     #[test]

@@ -60,9 +60,14 @@ impl Doctor<'_> {
     fn settings(&mut self) -> Result<Connection, Problem> {
         let home = Home::of(self.environment);
         let settings = Settings::load(&home)?;
-        let connection = Connection::named(self.name, &settings, self.environment)?;
-        let (finder, source) =
-            connection.finder.as_ref().ok_or_else(|| Problem::NoAddress { app: self.name.to_owned() })?;
+        let fields: Vec<String> = settings.unknown_fields(self.name).iter().map(|field| excerpt(field, 40)).collect();
+        let misspelt = (!fields.is_empty()).then(|| Problem::UnknownSettings { file: home.settings_file(), fields });
+        // A misspelt setting may be just why something is missing.
+        let connection = Connection::named(self.name, &settings, self.environment)
+            .map_err(|problem| misspelt.clone().filter(|_| settings.connections.is_empty()).unwrap_or(problem))?;
+        let Some((finder, source)) = &connection.finder else {
+            return Err(misspelt.unwrap_or(Problem::NoAddress { app: self.name.to_owned() }));
+        };
         let (what, place) = match finder {
             Finder::Address(_) => ("address", String::new()),
             Finder::DiscoveryFile(path) => ("discovery file", format!(", {}", path.display())),
@@ -72,18 +77,13 @@ impl Doctor<'_> {
             Source::Saved => format!("the {what} that you saved"),
             Source::Default => format!("its usual {what}"),
         };
-        let fields: Vec<String> = settings.unknown_fields(self.name).iter().map(|field| excerpt(field, 40)).collect();
-        (self.report)(match fields.is_empty() {
-            true => Step::new(
+        (self.report)(match misspelt {
+            None => Step::new(
                 Link::Settings,
                 Passed,
                 format!("Footbridge finds {} through {how}{place}.", connection.title()),
             ),
-            false => Step::with_problem(
-                Link::Settings,
-                Warning,
-                Problem::UnknownSettings { file: home.settings_file(), fields },
-            ),
+            Some(problem) => Step::with_problem(Link::Settings, Warning, problem),
         });
         Ok(connection)
     }

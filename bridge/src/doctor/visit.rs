@@ -12,8 +12,8 @@ use crate::problem::{Problem, ReplyFault};
 use crate::protocol::era::Era;
 use crate::protocol::headers::param_headers;
 use crate::protocol::lists::List;
-use crate::protocol::mend;
 use crate::protocol::message::words_of;
+use crate::protocol::{mend, translate};
 use crate::system::environment::Environment;
 use crate::system::runtime;
 use crate::system::text::excerpt;
@@ -51,7 +51,7 @@ pub fn visit(name: &str, environment: &Environment, trigger: Trigger) -> Result<
                 Err(Problem::UnexpectedReply { app: session.app().facts(), fault, may_have_run: false })
             }
         };
-        let _ = timeout(CLOSE_TIMEOUT, upstream.close_after_check()).await;
+        let _ = timeout(CLOSE_TIMEOUT, upstream.close(CLOSE_TIMEOUT / 2)).await;
         Ok(Visit { app: label(&session), protocol_version: excerpt(&session.version, 80), tools })
     });
     cache.flush(CLOSE_TIMEOUT);
@@ -65,21 +65,28 @@ fn label(session: &Session) -> String {
     excerpt(&session.blank(&format!("{name} {}", info.read::<String>("version").unwrap_or_default())), 80)
 }
 
-fn inventory(Listed { items, session, .. }: &Listed) -> Inventory {
+fn inventory(Listed { items, has_null_cursor, session, .. }: &Listed) -> Inventory {
     let (mut mended, mut left_out) = (Vec::new(), Vec::new());
     for (index, tool) in items.iter().enumerate() {
         let name = List::Tools
             .key_of(tool)
             .map_or_else(|| format!("number {}", index + 1), |name| excerpt(&session.blank(&name), 60));
-        match mend::item(List::Tools, tool).filter(|_| session.era() == Era::Legacy || param_headers(tool).is_ok()) {
+        let readable = mend::item(List::Tools, tool).and_then(|tool| translate::tool(tool, session.era()));
+        match readable.filter(|_| session.era() == Era::Legacy || param_headers(tool).is_ok()) {
             None => left_out.push(name),
             Some(readable) if readable != *tool => mended.push(name),
             Some(_) => {}
         }
     }
-    let (usable, is_sound) = (items.len() - left_out.len(), mended.is_empty() && left_out.is_empty());
+    let (usable, is_sound) =
+        (items.len() - left_out.len(), mended.is_empty() && left_out.is_empty() && !has_null_cursor);
     Inventory {
         usable,
-        malformed: (!is_sound).then(|| Problem::MalformedTools { app: session.app().facts(), mended, left_out }),
+        malformed: (!is_sound).then(|| Problem::MalformedTools {
+            app: session.app().facts(),
+            mended,
+            left_out,
+            has_null_cursor: *has_null_cursor,
+        }),
     }
 }

@@ -211,6 +211,7 @@ pub enum Problem {
     HostRefused {
         app: About,
         reply: HttpReply,
+        may_have_run: bool,
     },
     TokenRejected {
         app: About,
@@ -262,6 +263,7 @@ pub enum Problem {
         app: About,
         mended: Vec<String>,
         left_out: Vec<String>,
+        has_null_cursor: bool,
     },
     InputUnanswered {
         app: About,

@@ -100,10 +100,15 @@ impl Identity {
         } else {
             result.child("serverInfo")
         };
+        let declared = result.child("capabilities");
+        let capabilities = declared.members().filter_map(|(name, value)| match value.parse() {
+            Some(true) => Some((name.to_owned(), Raw::EMPTY)),
+            _ => value.is_object().then(|| (name.to_owned(), value.clone())),
+        });
         Self {
             era,
             info: named(info, title),
-            capabilities: result.child("capabilities"),
+            capabilities: capabilities.collect(),
             instructions: result.get("instructions").filter(|text| text.is_string()).cloned(),
         }
     }

@@ -10,9 +10,12 @@ const OBJECT: Fits = Raw::is_object;
 const FLAG: Fits = |value| value.parse::<bool>().is_some();
 const NUMBER: Fits = |value| value.parse::<f64>().is_some();
 const TEXTS: Fits = |value| value.items().is_some_and(|items| items.iter().all(Raw::is_string));
-const ICONS: Fits = |value| {
-    value.items().is_some_and(|icons| icons.iter().all(|icon| icon.member("src").is_some_and(|src| src.is_string())))
-};
+const ICONS: Fits = |value| value.items().is_some_and(|icons| icons.iter().all(is_icon));
+const THEME: Fits = |value| is_one_of(value, &["light", "dark"]);
+const TASK_SUPPORT: Fits = |value| is_one_of(value, &["forbidden", "optional", "required"]);
+const ROLES: Fits =
+    |value| value.items().is_some_and(|roles| roles.iter().all(|role| is_one_of(role, &["user", "assistant"])));
+const PRIORITY: Fits = |value| value.parse::<f64>().is_some_and(|priority| (0.0..=1.0).contains(&priority));
 
 /// The optional members of any kind of item, and the shape that each must have.
 const OPTIONAL: [(&str, Fits); 9] = [
@@ -32,8 +35,8 @@ const ANNOTATIONS: [(&str, Fits); 8] = [
     ("destructiveHint", FLAG),
     ("idempotentHint", FLAG),
     ("openWorldHint", FLAG),
-    ("audience", TEXTS),
-    ("priority", NUMBER),
+    ("audience", ROLES),
+    ("priority", PRIORITY),
     ("lastModified", TEXT),
 ];
 
@@ -55,6 +58,9 @@ pub fn item(list: List, item: &Raw) -> Option<Raw> {
 
 fn tool(fields: Object) -> Option<Object> {
     let fields = without_misshapen(fields, &[("inputSchema", OBJECT)]).with_default("inputSchema", Raw::EMPTY);
+    let fields = edit_member(fields, "execution", |execution| {
+        Some(without_misshapen(execution, &[("taskSupport", TASK_SUPPORT)]))
+    })?;
     let fields = edit_member(fields, "inputSchema", |schema| {
         let object = Raw::of("object");
         match schema.get("type") {
@@ -89,6 +95,16 @@ fn prompt(fields: Object) -> Object {
     };
     let mended: Vec<Raw> = arguments.iter().filter_map(mend).collect();
     if mended == arguments { fields } else { fields.with("arguments", Raw::array(mended)) }
+}
+
+fn is_icon(icon: &Raw) -> bool {
+    let shapes = [("mimeType", TEXT), ("sizes", TEXTS), ("theme", THEME)];
+    icon.object()
+        .is_some_and(|icon| icon.get("src").is_some_and(TEXT) && without_misshapen(icon.clone(), &shapes) == icon)
+}
+
+fn is_one_of(value: &Raw, words: &[&str]) -> bool {
+    value.parse::<String>().is_some_and(|word| words.contains(&word.as_str()))
 }
 
 fn without_misshapen(fields: Object, shapes: &[(&str, Fits)]) -> Object {
@@ -160,6 +176,18 @@ mod tests {
             mended(List::Resources, json!({"uri": "a:b", "size": "5"})),
             Some(json!({"uri": "a:b", "name": "a:b"}))
         );
+    }
+
+    #[test]
+    fn so_are_those_that_are_wrong_further_down() {
+        let tool = |icon, support| {
+            let tool = json!({"name": "a", "icons": [icon], "execution": {"taskSupport": support}});
+            let tool = mended(List::Tools, tool).unwrap();
+            (tool.get("icons").is_some(), tool["execution"].get("taskSupport").is_some())
+        };
+        assert_eq!(tool(json!({"src": "a:b", "sizes": ["48x48"]}), json!("optional")), (true, true));
+        assert_eq!(tool(json!({"src": "a:b", "sizes": "48x48"}), json!("never")), (false, false));
+        assert_eq!(tool(json!({"src": "a:b", "mimeType": null}), Value::Null), (false, false));
     }
 
     #[test]

@@ -132,7 +132,16 @@ impl InputRequest {
             "roots/list" => "roots",
             _ => return false,
         };
-        capabilities.get(needed).is_some()
+        let (params, declared) =
+            (self.params.as_ref().and_then(Raw::object).unwrap_or_default(), capabilities.child(needed));
+        let has_feature = match (needed, params.read::<String>("mode").as_deref()) {
+            ("elicitation", Some("url")) => declared.has("url"),
+            // An empty `elicitation` means forms.
+            ("elicitation", _) => declared.is_empty() || declared.has("form"),
+            ("sampling", _) => !params.has("tools") || declared.has("tools"),
+            _ => true,
+        };
+        capabilities.get(needed).is_some() && has_feature
     }
 
     /// The legacy era requires an id on an elicitation that sends the user to a web page.

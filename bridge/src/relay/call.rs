@@ -58,6 +58,13 @@ impl Call {
         Rc::new(Self { id: next_id(), request, started: Instant::now(), state, waiter, changed: Notify::new() })
     }
 
+    /// The finished call without its arguments, which would hold on to their part of the memory budget.
+    pub fn without_arguments(&self, outcome: Outcome) -> Rc<Self> {
+        let request = Rc::new(Request::own(&self.request.method, Object::default()));
+        let (state, waiter) = (RefCell::new(CallState::Finished(outcome)), RefCell::default());
+        Rc::new(Self { id: self.id, request, started: self.started, state, waiter, changed: Notify::new() })
+    }
+
     pub fn mark_sent(&self, session: &Rc<Session>, id: u64) {
         if !self.is_finished() {
             self.state.replace(CallState::Sent { session: session.clone(), id });

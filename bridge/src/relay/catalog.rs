@@ -175,6 +175,9 @@ impl Catalog {
         if page.next.is_none() {
             result = result.with("nextCursor", None);
         }
+        if !result.get("_meta").is_some_and(Raw::is_object) {
+            result = result.with("_meta", None);
+        }
         if items != page.items {
             result = result.with(list.field(), Raw::array(items));
         }

@@ -25,11 +25,11 @@ use super::subscriptions::Subscriptions;
 use super::watchlist::Watchlist;
 use crate::connection::cache::Cache;
 use crate::connection::config::Config;
-use crate::problem::Problem;
+use crate::problem::{Problem, Reader};
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::List;
 use crate::protocol::malformed::Malformed;
-use crate::protocol::message::Message;
+use crate::protocol::message::{INTERNAL_ERROR, Message, error};
 use crate::protocol::request::Request;
 use crate::upstream::{Event, Events, Fault, Timeouts, Upstream};
 
@@ -107,7 +107,13 @@ impl Relay {
                 Err(error) => self.output().send(&Message::response(id, Err(error))),
             },
             Ok(Message::Notification { method, params }) => self.take_notification(method, params),
-            Ok(Message::Response { id, reply }) => self.inbound.elicitations.take_response(id.as_ref(), reply),
+            Ok(Message::Response { id, mut reply }) => {
+                // An answer could set off what the app was asking about.
+                if let Err(problem @ Problem::UnknownConnection { .. }) = self.config.current() {
+                    reply = Err(error(INTERNAL_ERROR, problem.report(Reader::Record)));
+                }
+                self.inbound.elicitations.take_response(id.as_ref(), reply);
+            }
             Err(malformed) => {
                 let (error, Malformed { id, is_request, .. }) = (malformed.error(), malformed);
                 if !is_request {
@@ -139,7 +145,8 @@ impl Relay {
 
     /// Ends the session and writes what is left, taking up to `limit` for each step. Returns whether the app was reached.
     pub async fn close(&self, limit: Duration) -> bool {
-        let _ = timeout(limit, async { tokio::join!(self.upstream.close(), self.output().is_written()) }).await;
+        let _ =
+            timeout(limit, async { tokio::join!(self.upstream.close(limit / 2), self.output().is_written()) }).await;
         self.journal.close(limit);
         self.cache.flush(limit);
         self.upstream.has_connected()
@@ -167,6 +174,7 @@ impl Relay {
     fn call_for(self: &Rc<Self>, request: &Rc<Request>) -> Result<Rc<Call>, Fault> {
         self.calls.check_room()?;
         if has_ticket(request) {
+            self.config.current()?;
             return self.inbound.parking.redeem(request);
         }
         if !self.jobs.is_poll(request) {

@@ -49,6 +49,8 @@ impl Inbound {
             }
             return self.subscriptions.publish_change(list, params.as_ref());
         }
+        let may_tell_of_error = method == "notifications/message" || method.starts_with("notifications/tasks");
+        let params = params.map(|params| if may_tell_of_error { session.blank_json(params) } else { params });
         let is_modern = self.peer.era() == Era::Modern;
         match method {
             "notifications/subscriptions/acknowledged" => {}

@@ -8,9 +8,9 @@ use tokio::time::timeout;
 use crate::protocol::buffer::MessageBuffer;
 use crate::protocol::malformed::{Flaw, MAX_MESSAGE_BYTES, Malformed};
 use crate::protocol::message::{self, Message};
-use crate::system::memory::{FROM_CLIENT, LARGE_MESSAGE_BYTES};
+use crate::system::memory::{COUNTED_MESSAGE_BYTES, FROM_CLIENT, LARGE_MESSAGE_BYTES, Reservation};
 
-/// While a large message waits for room nothing behind it is read, and the requests ahead may be waiting for just that.
+/// While a message waits for room nothing behind it is read, and the requests ahead may be waiting for just that.
 const ROOM_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Returns at the end of the input.
@@ -25,15 +25,15 @@ pub async fn read_messages(mut input: impl AsyncRead + Unpin, receive: impl Fn(R
         let mut rest = &chunk[..];
         while let Some(end) = memchr::memchr(b'\n', rest) {
             line.push(&rest[..end]);
+            if room.is_none() && line.held_bytes() >= COUNTED_MESSAGE_BYTES {
+                wait_for_room(line.held_bytes(), &mut line).await;
+            }
             take(&mut line);
             (rest, room) = (&rest[end + 1..], None);
         }
         line.push(rest);
         if room.is_none() && line.held_bytes() >= LARGE_MESSAGE_BYTES {
-            room = timeout(ROOM_TIMEOUT, FROM_CLIENT.reserve(MAX_MESSAGE_BYTES)).await.ok();
-            if room.is_none() {
-                line.refuse(Flaw::NoRoom);
-            }
+            room = wait_for_room(MAX_MESSAGE_BYTES, &mut line).await;
         }
         // The requests just read go out before the next read finds that there is nothing more.
         if chunk.ends_with(b"\n") {
@@ -42,4 +42,8 @@ pub async fn read_messages(mut input: impl AsyncRead + Unpin, receive: impl Fn(R
         chunk.clear();
     }
     take(&mut line);
+}
+
+async fn wait_for_room(bytes: usize, line: &mut MessageBuffer) -> Option<Reservation> {
+    timeout(ROOM_TIMEOUT, FROM_CLIENT.reserve(bytes)).await.inspect_err(|_| line.refuse(Flaw::NoRoom)).ok()
 }

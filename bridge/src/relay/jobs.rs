@@ -110,6 +110,11 @@ impl Jobs {
         let mut all = self.all.borrow_mut();
         let Some(job) = all.iter_mut().find(|job| job.call.id == call.id) else { return };
         job.expires = Some(Instant::now() + RESULT_TTL);
+        match call.outcome() {
+            Some(Ok(answer)) if InputRequired::read(&answer.result).is_some() => {}
+            Some(outcome) => job.call = call.without_arguments(outcome),
+            None => {}
+        }
         while all.iter().map(|job| size_of_result(&job.call)).sum::<usize>() > MAX_RESULT_BYTES
             && let Some(oldest) = all.iter().position(|job| job.expires.is_some() && job.call.id != call.id)
         {

@@ -14,6 +14,7 @@ use crate::guard::rate::RateLimit;
 use crate::problem::{Problem, ProblemKind, Reader};
 use crate::protocol::era::{Era, meta};
 use crate::protocol::headers::{ParamHeader, param_headers};
+use crate::protocol::lists::List;
 use crate::protocol::message::{INVALID_PARAMS, error};
 use crate::protocol::request::Request;
 use crate::upstream::{Fault, Session, Trigger, Upstream};
@@ -107,6 +108,9 @@ impl Permission {
         // A modern request names its log level, which a legacy app must be told beforehand.
         if let Some(level) = request.meta.read(meta::LOG_LEVEL) {
             session.lower_log_level(level).await;
+        }
+        if List::of_method(&request.method).is_none() {
+            session.until_listening().await;
         }
         Ok(session)
     }

@@ -14,7 +14,7 @@ struct Signals {
     pending: Arc<AtomicUsize>,
 }
 
-/// Dropping it ends the process, if that was asked for meanwhile. One is held at a time, under the ledger's lock.
+/// Dropping it ends the process, if that was asked for meanwhile. One is held at a time.
 pub struct Deferral(&'static Signals);
 
 pub fn defer() -> Deferral {

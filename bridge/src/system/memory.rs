@@ -1,4 +1,4 @@
-//! The memory budget that large messages share. One that does not fit is not read on until there is room.
+//! The memory budget that messages share. One that does not fit is not read on until there is room.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -6,6 +6,8 @@ use bytes::Bytes;
 use tokio::sync::{Mutex, Notify};
 
 /// Smaller messages are bounded by their number.
+pub const COUNTED_MESSAGE_BYTES: usize = 2 << 10;
+/// A message that has grown to this size waits for room before any more of it is read.
 pub const LARGE_MESSAGE_BYTES: usize = 128 << 10;
 
 // A part for each direction, so that requests cannot take the room that their own answers need.
@@ -43,7 +45,7 @@ impl Budget {
 
     /// Counts a message that is in memory already, for as long as any slice of it is kept.
     pub fn count(&'static self, bytes: Bytes) -> Bytes {
-        if bytes.len() < LARGE_MESSAGE_BYTES {
+        if bytes.len() < COUNTED_MESSAGE_BYTES {
             return bytes;
         }
         Bytes::from_owner(Counted { _reservation: self.take(bytes.len()), bytes })

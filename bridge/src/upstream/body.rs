@@ -5,11 +5,13 @@ use std::time::Duration;
 use bytes::Bytes;
 use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
+use tokio::time::timeout;
 
-use super::event_stream::{EventStream, as_utf8};
+use super::event_stream::{EventStream, as_utf8, messages_in};
 use crate::protocol::buffer::MessageBuffer;
-use crate::protocol::malformed::{Flaw, MAX_MESSAGE_BYTES};
-use crate::protocol::sse::ResumePoint;
+use crate::protocol::malformed::{Flaw, MAX_MESSAGE_BYTES, Malformed};
+use crate::protocol::message::{self, Message};
+use crate::protocol::sse::{ResumePoint, SseParser};
 use crate::system::memory::{FROM_APP, LARGE_MESSAGE_BYTES};
 
 /// The status says enough, so an error page is not waited for.
@@ -23,35 +25,66 @@ pub enum Body {
     TooLarge,
 }
 
-pub fn is_labelled_stream(response: &Response) -> bool {
+fn is_labelled_stream(response: &Response) -> bool {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.as_bytes().get(..17));
     response.status().is_success() && kind.is_some_and(|kind| kind.eq_ignore_ascii_case(b"text/event-stream"))
 }
 
-pub async fn read(mut response: Response, resume_point: ResumePoint) -> Body {
+/// The messages in a whole body. An error may come as an event too.
+pub fn messages(text: &Bytes) -> Vec<Result<Message, Malformed>> {
+    if !starts_with_event(text.trim_ascii_start()) {
+        return message::parse(text);
+    }
+    let mut parser = SseParser::default();
+    parser.feed(text);
+    parser.finish();
+    parser.events.drain(..).flat_map(messages_in).collect()
+}
+
+pub async fn read(response: Response) -> Body {
+    read_from(Bytes::new(), response, ResumePoint::default()).await
+}
+
+/// The answer to a GET, where a body that stays silent is a stream with nothing to say yet.
+pub async fn read_stream(mut response: Response, resume_point: ResumePoint) -> Body {
+    if !response.status().is_success() {
+        return read(response).await;
+    }
+    if !is_labelled_stream(&response)
+        && let Ok(chunk) = timeout(ERROR_BODY_TIMEOUT, response.chunk()).await
+    {
+        let Ok(start) = chunk else { return Body::CutOff };
+        let body = read_from(start.unwrap_or_default(), response, resume_point);
+        return timeout(ERROR_BODY_TIMEOUT, body).await.unwrap_or(Body::CutOff);
+    }
+    Body::Events(Box::new(EventStream::new(response, &[], resume_point)))
+}
+
+fn starts_with_event(text: &[u8]) -> bool {
+    EVENT_FIELDS.iter().any(|field| text.starts_with(field))
+}
+
+async fn read_from(mut start: Bytes, mut response: Response, resume_point: ResumePoint) -> Body {
     let mut buffer = MessageBuffer::default();
     if !response.status().is_success() {
-        let _ = tokio::time::timeout(ERROR_BODY_TIMEOUT, read_rest(&mut response, &mut buffer)).await;
+        let _ = timeout(ERROR_BODY_TIMEOUT, read_rest(&mut response, &mut buffer)).await;
         return whole(buffer);
     }
-    let mut start = Bytes::new();
     let is_stream = loop {
+        let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&start).trim_ascii_start();
+        match text.first() {
+            None => {}
+            Some(b'{' | b'[') => break false,
+            _ if is_labelled_stream(&response) || starts_with_event(text) => break true,
+            _ if EVENT_FIELDS.iter().any(|field| field.starts_with(text)) => {}
+            _ => break false,
+        }
         match response.chunk().await {
             Ok(Some(chunk)) if start.trim_ascii().is_empty() => start = chunk,
             Ok(Some(chunk)) => start = [start, chunk].concat().into(),
             Ok(None) | Err(_) if is_labelled_stream(&response) => break true,
             Ok(None) => break false,
             Err(_) => return Body::CutOff,
-        }
-        let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&start).trim_ascii_start();
-        match text.first() {
-            None => {}
-            Some(b'{' | b'[') => break false,
-            _ if is_labelled_stream(&response) || EVENT_FIELDS.iter().any(|field| text.starts_with(field)) => {
-                break true;
-            }
-            _ if EVENT_FIELDS.iter().any(|field| field.starts_with(text)) => {}
-            _ => break false,
         }
     };
     if is_stream {

@@ -29,7 +29,8 @@ pub enum Certificate {
 pub fn certificate(home: &Home, app: &Connection, location: &Location) -> Result<Certificate, Problem> {
     runtime::block_on(async {
         let target = Target { trusted_certificate: None, ..Target::new(app, location) };
-        let http = Http::new(Rc::new(app.clone()), target, Credential::default(), Rc::new(Rejections::new(home)))?;
+        let rejections = Rc::new(Rejections::new(home));
+        let http = Http::new(Rc::new(app.clone()), target, Credential::default(), rejections, Rc::default())?;
         let visit = timeout(TIMEOUT, http.send(Method::HEAD, location.url.clone(), HeaderMap::new(), None, true)).await;
         match (http.rejected_certificate(), visit) {
             (Some(fingerprint), _) => Ok(Certificate::Untrusted { fingerprint }),

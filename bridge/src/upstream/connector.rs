@@ -1,6 +1,6 @@
 //! Offering a credential to the app, and keeping what came of it: a rejection, or a pause that the app asked for.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use super::credentials::{Credential, Credentials};
 use super::failure::{Failure, Refusal};
 use super::handshake::Handshake;
 use super::http::{Http, Login, rejection};
+use super::pause::Pause;
 use super::rejections::Rejections;
 use super::session::Session;
 use super::target::Target;
@@ -33,15 +34,14 @@ pub struct Connector {
     pub cache: Rc<Cache>,
     pub credentials: Credentials,
     rejections: Rc<Rejections>,
-    /// A pause that the app asked for in place of a handshake.
-    retry_at: RefCell<Option<(Target, Instant)>>,
+    pause: Rc<Pause>,
     has_connected: Cell<bool>,
 }
 
 impl Connector {
     pub fn new(home: &Home, cache: Rc<Cache>) -> Self {
-        let (credentials, retry_at, has_connected) = Default::default();
-        Self { cache, credentials, rejections: Rc::new(Rejections::new(home)), retry_at, has_connected }
+        let (credentials, pause, has_connected) = Default::default();
+        Self { cache, credentials, rejections: Rc::new(Rejections::new(home)), pause, has_connected }
     }
 
     pub fn has_connected(&self) -> bool {
@@ -49,7 +49,7 @@ impl Connector {
     }
 
     pub fn retry_at(&self, target: &Target) -> Option<Instant> {
-        self.retry_at.borrow().as_ref().filter(|(its, at)| its == target && *at > Instant::now()).map(|(_, at)| *at)
+        self.pause.retry_at(target)
     }
 
     /// The problem, if this app has rejected this credential, for any bridge.
@@ -65,7 +65,7 @@ impl Connector {
     }
 
     pub async fn shake_hands(&self, to: Destination, client: &ClientIdentity, limit: Duration) -> Connected {
-        let http = Rc::new(Http::new(to.app, to.target.clone(), to.credential, self.rejections.clone())?);
+        let http = Rc::new(Http::new(to.app, to.target, to.credential, self.rejections.clone(), self.pause.clone())?);
         // What an earlier bridge found out spares this one a probe. Later sessions probe, since the app has restarted.
         let opened =
             Handshake { http: http.clone(), client, cache: &self.cache }.run(!self.has_connected(), limit).await;
@@ -74,9 +74,9 @@ impl Connector {
                 http.note_accepted();
                 self.has_connected.set(true);
             }
-            Err(Problem::AppBusy { retry_in_seconds, .. }) => {
-                let stated = Instant::now() + Duration::from_secs(*retry_in_seconds);
-                self.retry_at.replace(Some((to.target, http.retry_at().unwrap_or(stated))));
+            // On the transport of 2024, it is the stream that was put off.
+            Err(Problem::AppBusy { retry_in_seconds, .. }) if http.retry_at().is_none() => {
+                self.pause.extend(&http.target, Duration::from_secs(*retry_in_seconds));
             }
             Err(Problem::TokenRejected { .. }) => {
                 self.rejections.add(&http.login().offer, &Refusal { status: 401, ..Refusal::default() }.reply());
@@ -96,6 +96,9 @@ impl Connector {
                 self.credentials.invalidate();
                 Err(self.note_rejection(session.app(), &sent, &refusal))
             }
+            // Such a failure says nothing of the credential.
+            Some(Err(Failure::Refused(refusal))) if !refusal.is_verdict() => Ok(session),
+            None | Some(Err(Failure::NotSent(_) | Failure::CutOff)) => Ok(session),
             _ => {
                 session.http().note_accepted();
                 Ok(session)

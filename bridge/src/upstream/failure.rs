@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use heck::ToSnakeCase;
+
 use crate::problem::{HttpReply, Problem};
 use crate::protocol::era::Era;
 use crate::protocol::json::Raw;
@@ -19,6 +21,9 @@ const NOT_INITIALIZED: [&str; 7] = [
     "expect initiali",
     "initialize first",
 ];
+/// What an app calls itself, or the conversation, when it says that it is not initialized.
+const OWN_NAMES: [&str; 10] =
+    ["server", "app", "application", "service", "mcp", "protocol", "client", "connection", "transport", "request"];
 
 /// How one attempt ended, told apart by whether the request may have run.
 #[derive(Clone, Debug)]
@@ -76,19 +81,43 @@ impl Refusal {
         phrases.iter().any(|phrase| words.contains(phrase))
     }
 
+    /// Whatever their spelling, "sessionId" and "Mcp-Session-Id" hold the word, and "possession" does not.
+    fn split_words(&self) -> Vec<String> {
+        self.words.to_snake_case().split('_').map(str::to_owned).collect()
+    }
+
+    pub fn names_session(&self) -> bool {
+        self.split_words().iter().any(|word| word.starts_with("session"))
+    }
+
+    /// Whether a tool that ran could have said this: under the request's id, or of some part that is not initialized.
+    pub fn may_be_the_tools_own(&self) -> bool {
+        let mut words = self.split_words();
+        words.retain(|word| !["is", "was", "has", "yet", "been", "error"].contains(&word.as_str()));
+        let names_a_part = words.windows(3).any(|three| {
+            three[1] == "not" && three[2].starts_with("initiali") && !OWN_NAMES.contains(&three[0].as_str())
+        });
+        self.has_our_id || (names_a_part && self.status != 404 && !self.names_session())
+    }
+
     /// Whether it is one of the ways in which the specification, the SDKs and Indigo report a lost session.
     pub fn reports_lost_session(&self, carried_session: bool) -> bool {
-        let names_session = self.says(&["session"]);
+        let names_session = self.names_session();
         let is_from_transport = matches!(self.status, 400 | 401 | 422) && !self.has_our_id;
         (self.status == 404 && carried_session)
             || (is_from_transport && (names_session || self.says(&NOT_INITIALIZED)))
-            || (self.status < 500 && self.code() == Some(INVALID_REQUEST) && names_session)
+            || (self.is_verdict() && self.code() == Some(INVALID_REQUEST) && names_session)
     }
 
     pub fn refuses_version(&self) -> bool {
         let is_from_transport = (self.status == 400 && !self.has_our_id) || self.code() == Some(INVALID_REQUEST);
         let names_version = self.says(&["protocol version", "protocol-version"]);
-        self.status < 500 && (self.code() == Some(UNSUPPORTED_VERSION) || (is_from_transport && names_version))
+        self.is_verdict() && (self.code() == Some(UNSUPPORTED_VERSION) || (is_from_transport && names_version))
+    }
+
+    /// Whether the app has judged the request, rather than failed at it or put it off.
+    pub fn is_verdict(&self) -> bool {
+        self.status < 500 && self.status != 429
     }
 
     /// Some apps report a lost session with a 401 too.
@@ -98,13 +127,15 @@ impl Refusal {
 
     /// Servers guard against DNS rebinding by refusing names that they do not know themselves by.
     pub fn refuses_host(&self) -> bool {
+        let names_host =
+            || self.split_words().iter().any(|word| ["host", "hosts", "hostname", "origin"].contains(&word.as_str()));
         self.status == 421
-            || (self.status == 403 && self.says(&["host", "origin"]))
+            || (self.status == 403 && names_host() && !self.says(&["token", "key", "credential", "banned"]))
             || (self.status == 400 && self.says(&["host header", "invalid host"]))
     }
 
     pub fn is_header_mismatch(&self) -> bool {
-        self.status < 500 && self.code() == Some(HEADER_MISMATCH)
+        self.is_verdict() && self.code() == Some(HEADER_MISMATCH)
     }
 
     /// Whether only an app of the modern era would say this.
@@ -137,7 +168,7 @@ impl Refusal {
     pub fn is_like(&self, other: &Self) -> bool {
         // The words may quote a request's id or the time.
         let letters = |refusal: &Self| refusal.words.replace(|c: char| c.is_ascii_digit(), "");
-        let say_the_same = letters(self) == letters(other) || (self.says(&["session"]) && other.says(&["session"]));
+        let say_the_same = letters(self) == letters(other) || (self.names_session() && other.names_session());
         let is_from_transport = self.is_client_error() && !other.is_about_the_request();
         self.status == other.status && (is_from_transport || (self.code() == other.code() && say_the_same))
     }

@@ -1,7 +1,7 @@
 //! Finding out what an app speaks, and starting a session in it.
 
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderValue;
 use tokio::time::timeout;
@@ -13,13 +13,13 @@ use super::http::{Http, rejection};
 use super::session::{Session, spread_ids};
 use super::transport::{Dialect, Transport};
 use crate::connection::Finder;
-use crate::connection::address::{masked, second_guess};
+use crate::connection::address::{is_local, masked, second_guess};
 use crate::connection::cache::Cache;
 use crate::problem::Problem;
 use crate::protocol::era::{Era, LEGACY_VERSIONS, MODERN_VERSION};
 use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::Object;
-use crate::protocol::message::{INVALID_PARAMS, METHOD_NOT_FOUND, Message, UNSUPPORTED_VERSION};
+use crate::protocol::message::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::protocol::sse::{ResumePoint, SseEvent};
 
 /// A legacy app may meet a method it does not know with silence.
@@ -34,7 +34,7 @@ pub struct Handshake<'a> {
 impl Handshake<'_> {
     /// Opens a session and caches what it shows. With `trusts_cache`, an era that the app lacked lately is not offered.
     pub async fn run(&self, trusts_cache: bool, limit: Duration) -> Result<Session, Problem> {
-        let (app, era) = (&self.http.app, self.client.era);
+        let (app, era, began) = (&self.http.app, self.client.era, SystemTime::now());
         let lacking = trusts_cache.then(|| self.cache.lacking_era(app)).flatten().filter(|(lacks, _)| *lacks == era);
         let first = if lacking.is_some() { era.other() } else { era };
         let mut session = self.open_within(first, limit).await?;
@@ -42,6 +42,9 @@ impl Handshake<'_> {
         if lacking.is_some_and(|(_, info)| session.era() == first && session.identity.info != info) {
             let _ = timeout(PROBE_TIMEOUT, session.end()).await;
             session = self.open_within(era, limit).await?;
+        }
+        if self.cache.was_removed_since(app, began) {
+            return Ok(session);
         }
         let secrets = &self.http.login().secrets;
         self.cache.save_identity(app, &session.identity, secrets);
@@ -52,19 +55,25 @@ impl Handshake<'_> {
         Ok(session)
     }
 
-    /// Whether the app refuses a second handshake. Ending its one session would then leave it useless until restarted.
-    pub async fn is_the_only_one(&self, session: &Session) -> bool {
-        if session.transport.session_id.borrow().is_none() {
-            return false;
+    /// Ends a session, unless the app refuses a second handshake: it would then be useless until restarted.
+    pub async fn leave(&self, session: &Session, check_timeout: Duration) {
+        if session.is_shared.get() || session.transport.session_id.borrow().is_none() {
+            return;
         }
         let second = self.session(&session.transport.url.borrow(), Dialect::Legacy);
-        match second.ask("initialize", self.client.initialize_params(&session.version), &async |_| {}).await {
-            Err(Failure::Refused(refusal)) => is_already_initialized(&refusal),
-            _ => {
-                second.end().await;
-                false
-            }
+        let greet = async {
+            self.http.check_welcome().await?;
+            let params = self.client.initialize_params(&session.version);
+            second.noting_rejection(second.ask("initialize", params, &async |_| {})).await
+        };
+        // An app that is far away serves many people.
+        if is_local(&self.http.target.url)
+            && let Ok(Err(Failure::Refused(refusal))) = timeout(check_timeout, greet).await
+            && (refusal.is_verdict() || is_already_initialized(&refusal))
+        {
+            return;
         }
+        tokio::join!(session.end(), second.end());
     }
 
     async fn open_within(&self, first: Era, limit: Duration) -> Result<Session, Problem> {
@@ -76,7 +85,9 @@ impl Handshake<'_> {
             {
                 tracing::debug!("no endpoint there; trying {}", masked(&url));
                 return match self.open(&url, first).await.map_err(|failure| self.problem_of(&url, failure)) {
-                    Err(problem @ (Problem::TokenRejected { .. } | Problem::AppBusy { .. })) => Err(problem),
+                    Err(
+                        problem @ (Problem::TokenRejected { .. } | Problem::Forbidden { .. } | Problem::AppBusy { .. }),
+                    ) => Err(problem),
                     second => second.or(opened),
                 };
             }
@@ -101,9 +112,7 @@ impl Handshake<'_> {
         if first == Era::Modern {
             modern = match timeout(PROBE_TIMEOUT, self.discover(url)).await {
                 Ok(Ok(session)) => return Ok(session),
-                // A gateway may forbid only the method that it does not know.
-                Ok(Err(failure @ Failure::Refused(Refusal { status: 403, .. }))) => Some(failure),
-                Ok(Err(failure)) => Some(worth_another_era(failure)?),
+                Ok(Err(failure)) => Some(after_discover(failure)?),
                 Err(_) => None,
             };
         }
@@ -124,7 +133,7 @@ impl Handshake<'_> {
                     session.lacks = lacking(Era::Legacy, Some(&legacy));
                     return Ok(session);
                 }
-                Err(failure) => worth_another_era(failure)?,
+                Err(failure) => after_discover(failure)?,
             },
         };
         self.last_resorts(url, legacy, modern).await
@@ -154,7 +163,7 @@ impl Handshake<'_> {
             Ok((stream.next().await, stream))
         };
         let (event, stream) = match timeout(PROBE_TIMEOUT, first_event).await.ok()? {
-            Err(Failure::Refused(refusal)) if refusal.status == 401 || refusal.retry_after.is_some() => {
+            Err(Failure::Refused(refusal)) if shuts_out(&refusal) => {
                 return Some(Err(Failure::Refused(refusal)));
             }
             opened => opened.ok()?,
@@ -213,9 +222,7 @@ impl Handshake<'_> {
             session.transport.version = HeaderValue::from_str(&session.version).ok();
         }
         self.http.note_accepted();
-        // Whether the app took it shows in the next request.
-        let initialized = Message::notification("notifications/initialized", None);
-        let _ = timeout(PROBE_TIMEOUT, session.deliver(&initialized)).await;
+        session.finish_handshake().await;
         Ok(session)
     }
 
@@ -259,7 +266,7 @@ impl Handshake<'_> {
             (400 | 401 | 403 | 496, _) if self.http.was_asked_for_certificate() && refusal.says(&["certificate"]) => {
                 Problem::ClientCertificateWanted { app }
             }
-            _ if refusal.refuses_host() => Problem::HostRefused { app, reply: refusal.reply() },
+            _ if refusal.refuses_host() => Problem::HostRefused { app, reply: refusal.reply(), may_have_run: false },
             (401 | 403, _) => rejection(&self.http.app, &self.http.login().credential, refusal.reply()),
             (_, Some(wait)) => Problem::AppBusy { app, retry_in_seconds: wait.as_secs_f64().ceil() as u64 },
             (200..300 | 404 | 405, _) if refusal.error.is_none() && !refusal.has_our_id => {
@@ -290,15 +297,31 @@ async fn pumping<T>(session: &Session, request: impl Future<Output = T>) -> T {
 fn worth_another_era(failure: Failure) -> Result<Failure, Failure> {
     match &failure {
         Failure::CutOff => Ok(failure),
-        Failure::Refused(refusal) if !matches!(refusal.status, 401 | 403 | 421) && refusal.retry_after.is_none() => {
-            Ok(failure)
-        }
+        Failure::Refused(refusal) if !shuts_out(refusal) => Ok(failure),
         _ => Err(failure),
     }
 }
 
+/// A legacy app may answer `server/discover` with 401 for its lack of a session, and a gateway with 403 for its method.
+fn after_discover(failure: Failure) -> Result<Failure, Failure> {
+    let is_about_the_probe = |refusal: &Refusal| match refusal.status {
+        401 => !refusal.rejects_credential(),
+        403 => refusal.names_session() || refusal.says(&["method", "discover", "version"]),
+        _ => false,
+    };
+    match &failure {
+        Failure::Refused(refusal) if is_about_the_probe(refusal) => Ok(failure),
+        _ => worth_another_era(failure),
+    }
+}
+
+fn shuts_out(refusal: &Refusal) -> bool {
+    matches!(refusal.status, 401 | 403) || refusal.refuses_host() || refusal.retry_after.is_some()
+}
+
 fn is_already_initialized(refusal: &Refusal) -> bool {
-    refusal.says(&["initiali"]) && refusal.says(&["already", "only once", "duplicate"])
+    let is_of_a_repeat = refusal.says(&["already", "once", "twice", "duplicate", "only one", "re-init", "reinit"]);
+    is_of_a_repeat && refusal.says(&["initiali", "session", "connect"]) && !shuts_out(refusal)
 }
 
 /// The newest legacy version not yet offered, among those that a refusal lists or hints at.

@@ -5,16 +5,17 @@ use std::error::Error;
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER, USER_AGENT};
+use reqwest::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, SET_COOKIE, USER_AGENT};
 use reqwest::{Method, Request, Response};
 use tokio::time::Instant;
 use url::Url;
 
 use super::credentials::Credential;
-use super::failure::Failure;
+use super::failure::{Failure, Refusal};
+use super::pause::{Pause, retry_after};
 use super::redirect::within_origin;
 use super::rejections::{Offer, Rejections};
 use super::target::Target;
@@ -23,6 +24,7 @@ use crate::connection::Connection;
 use crate::connection::address::{is_local, is_loopback, masked};
 use crate::connection::probe::{localhost, not_reached};
 use crate::connection::secrets::Secrets;
+use crate::connection::token::Token;
 use crate::problem::{HttpReply, Problem, ProblemKind};
 use crate::system::environment::Platform;
 
@@ -30,9 +32,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Shorter than servers keep an idle connection: a call sent just as they close one would have an unknown outcome.
 const POOL_IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 const MAX_REDIRECTS: usize = 5;
-/// For a 429 that does not say how long to wait.
-const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+const MAX_REPLACED_TOKENS: usize = 4;
 
 pub struct Http {
     pub app: Rc<Connection>,
@@ -41,9 +41,10 @@ pub struct Http {
     verifier: Arc<Verifier>,
     rejections: Rc<Rejections>,
     login: RefCell<Rc<Login>>,
+    /// The app may still repeat these. The first opened the session.
+    replaced_tokens: RefCell<Vec<Token>>,
     has_answered: Cell<bool>,
-    /// The app has asked for no requests before this.
-    retry_at: Cell<Option<Instant>>,
+    pause: Rc<Pause>,
 }
 
 /// A credential, and all that follows from it.
@@ -60,14 +61,16 @@ impl Http {
         target: Target,
         credential: Credential,
         rejections: Rc<Rejections>,
+        pause: Rc<Pause>,
     ) -> Result<Self, Problem> {
         let verifier = Verifier::new(target.trusted_certificate.clone());
         let client = client_for(&target.url, is_direct(&target.url, &credential), &verifier).map_err(|error| {
             Problem::SecureConnectionFailed { app: app.facts(), address: masked(&target.url), why: error.to_string() }
         })?;
         let offer = rejections.offer(&app, &target, &credential);
-        let login = RefCell::new(Login::new(&client, &target.url, credential, offer));
-        Ok(Self { app, target, client, verifier, rejections, login, has_answered: false.into(), retry_at: None.into() })
+        let login = RefCell::new(Login::new(&client, &target.url, credential, offer, &[]));
+        let (replaced_tokens, has_answered) = Default::default();
+        Ok(Self { app, target, client, verifier, rejections, login, replaced_tokens, has_answered, pause })
     }
 
     pub fn login(&self) -> Rc<Login> {
@@ -82,7 +85,12 @@ impl Http {
     /// Applies from the next request on.
     pub fn replace_credential(&self, credential: Credential) {
         let offer = self.rejections.offer(&self.app, &self.target, &credential);
-        self.login.replace(Login::new(&self.client, &self.target.url, credential, offer));
+        let mut replaced = self.replaced_tokens.borrow_mut();
+        replaced.extend(self.login().credential.token.clone());
+        if replaced.len() > MAX_REPLACED_TOKENS {
+            replaced.remove(1);
+        }
+        self.login.replace(Login::new(&self.client, &self.target.url, credential, offer, &replaced));
     }
 
     /// Sends a request, following redirects within the origin. Unlike a browser, it keeps a POST a POST.
@@ -110,8 +118,9 @@ impl Http {
             let response = self.client.execute(request).await.map_err(|error| self.failure_of(&error))?;
             self.has_answered.set(true);
             let status = response.status().as_u16();
+            // An app may ration its streams and still take calls.
             if let Some(wait) = retry_after(&response).filter(|_| method == Method::POST) {
-                self.retry_at.set(self.retry_at.get().max(Some(Instant::now() + wait)));
+                self.pause.extend(&self.target, wait);
             }
             let is_followed = matches!(status, 307 | 308) || (is_repeatable && matches!(status, 301 | 302));
             let location = is_followed.then(|| response.headers().get(LOCATION)).flatten();
@@ -121,7 +130,9 @@ impl Http {
             tracing::debug!("HTTP {status}: redirected to {}", self.shown(&next));
             url = self.within_origin(&next)?;
             tried.push(response.url().clone());
-            if tried.len() > MAX_REDIRECTS || tried.contains(&url) {
+            // A balancer may send a request back to the same address once, with a cookie.
+            let repeats = usize::from(response.headers().contains_key(SET_COOKIE));
+            if tried.len() > MAX_REDIRECTS || tried.iter().filter(|tried| **tried == url).count() > repeats {
                 return Err(Failure::Final(Problem::RedirectLoop { app: self.app.facts(), to: self.shown(&url) }));
             }
         }
@@ -139,7 +150,7 @@ impl Http {
 
     /// When the pause that the app has asked for ends, unless it has.
     pub fn retry_at(&self) -> Option<Instant> {
-        self.retry_at.get().filter(|at| *at > Instant::now())
+        self.pause.retry_at(&self.target)
     }
 
     /// A request has just looked the app up. Anything sent later in its wake must look again, and wait out a pause.
@@ -163,6 +174,11 @@ impl Http {
     /// Lifts an earlier rejection of the credential, for every bridge.
     pub fn note_accepted(&self) {
         self.rejections.remove(&self.login.borrow().offer);
+    }
+
+    /// Keeps every bridge from offering the credential again unasked.
+    pub fn note_rejected(&self, sent: &Login, refusal: &Refusal) {
+        self.rejections.add(&sent.offer, &refusal.reply());
     }
 
     pub fn rejected_certificate(&self) -> Option<String> {
@@ -206,14 +222,14 @@ impl Http {
 }
 
 impl Login {
-    fn new(client: &reqwest::Client, url: &Url, credential: Credential, offer: Offer) -> Rc<Self> {
+    fn new(client: &reqwest::Client, url: &Url, credential: Credential, offer: Offer, replaced: &[Token]) -> Rc<Self> {
         let mut header = match &credential.token {
             Some(token) => HeaderValue::from_str(&token.authorization()).ok(),
             // reqwest turns a name and password in the address into the header.
             None => client.get(url.clone()).build().ok().and_then(|mut get| get.headers_mut().remove(AUTHORIZATION)),
         };
         header.iter_mut().for_each(|value| value.set_sensitive(true));
-        Rc::new(Self { secrets: Secrets::of(url, credential.token.as_ref()), credential, offer, header })
+        Rc::new(Self { secrets: Secrets::of(url, credential.token.iter().chain(replaced)), credential, offer, header })
     }
 }
 
@@ -224,17 +240,6 @@ pub fn rejection(app: &Connection, credential: &Credential, reply: HttpReply) ->
         403 => Problem::Forbidden { app: app.facts(), was_sent, reply, may_have_run: false },
         _ => Problem::TokenRejected { app: app.facts(), was_sent, origin: app.token_origin() },
     }
-}
-
-/// How long a response that is no success asks to be left alone.
-pub fn retry_after(response: &Response) -> Option<Duration> {
-    let status = response.status().as_u16();
-    let stated = (status >= 400).then(|| response.headers().get(RETRY_AFTER)?.to_str().ok()).flatten();
-    let wait = stated.map(str::trim).and_then(|text| match text.parse::<f64>() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
-    });
-    wait.or((status == 429).then_some(DEFAULT_RETRY_AFTER)).map(|wait| wait.min(MAX_RETRY_AFTER))
 }
 
 /// A proxy tunnels HTTPS unread, but would see a token sent over plain HTTP.

@@ -68,8 +68,8 @@ impl Listener {
     /// Returns the task that this one replaces, for the caller to stop.
     pub fn listen(self: &Rc<Self>, resources: &BTreeSet<String>) -> Option<AbortHandle> {
         let (this, filter) = (self.clone(), self.filter(resources));
-        if self.session.era() == Era::Legacy {
-            self.session.transport.replies.open();
+        if self.session.transport.dialect == Dialect::Legacy {
+            self.session.transport.replies.note_connecting();
         }
         let task = spawn_local(async move {
             let finding = this.keep_listening(filter).await;
@@ -180,7 +180,9 @@ impl Listener {
                 session.http().check_welcome().await?;
                 session.ask("subscriptions/listen", fields, &hear).await?;
             } else if transport.dialect == Dialect::Legacy {
-                let mut stream = transport.open_stream(resume_point.clone()).await?;
+                let opened = transport.open_stream(resume_point.clone()).await;
+                transport.replies.note_connected();
+                let mut stream = opened?;
                 transport.pump(&mut stream, &hear).await;
                 resume_point.clone_from(stream.resume_point());
             } else {

@@ -13,6 +13,7 @@ mod handshake;
 mod http;
 mod listener;
 mod liveness;
+mod pause;
 mod recovery;
 mod redirect;
 mod rejections;

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::failure::{Failure, Fault, Refusal};
 use super::http::Login;
 use super::retry::{Cause, Evidence, Retries, SessionCheck, cause_to_resend};
-use super::session::Session;
+use super::session::{Session, WholeList};
 use super::supervisor::{Trigger, Upstream, busy_until};
 use crate::problem::{Problem, Reader, ReplyFault};
 use crate::protocol::json::{Object, Raw};
@@ -99,6 +99,9 @@ impl<'a> Recovery<'a> {
     fn fault_of(&self, attempt: &Attempt, refusal: Refusal, cause: Option<Cause>, check: SessionCheck) -> Fault {
         let (session, app) = (&attempt.session, attempt.session.app());
         let may_have_run = !self.request.is_harmless() && cause.is_none();
+        if refusal.refuses_host() && !refusal.has_our_id {
+            return Problem::HostRefused { app: app.facts(), reply: refusal.reply(), may_have_run }.into();
+        }
         // A 403 to anything but the list of tools may be about that one thing.
         let is_shut_out = refusal.status == 403 && self.request.method == List::Tools.method();
         if refusal.rejects_credential() || (is_shut_out && self.upstream.active.is(session)) {
@@ -133,9 +136,9 @@ pub async fn fetch_list(upstream: &Rc<Upstream>, list: List, trigger: Trigger) -
         let session = upstream.connect(trigger).await.map_err(Fault::Unavailable)?;
         let (attempt, revision) = (Attempt::new(&session), session.tools_revision());
         match session.list(list, &async |message| upstream.reporter().pass_on(&session, message).await).await {
-            Ok(items) => {
+            Ok(WholeList { items, has_null_cursor }) => {
                 session.cache_list(upstream.cache(), list, &items);
-                return Ok(Listed { items, session, revision });
+                return Ok(Listed { items, has_null_cursor, session, revision });
             }
             Err(failure) => recovery.after(attempt, failure).await?,
         }
@@ -144,6 +147,7 @@ pub async fn fetch_list(upstream: &Rc<Upstream>, list: List, trigger: Trigger) -
 
 pub struct Listed {
     pub items: Vec<Raw>,
+    pub has_null_cursor: bool,
     pub session: Rc<Session>,
     /// The session's `tools_revision` when the list was asked for.
     pub revision: u64,

@@ -9,10 +9,12 @@ use crate::connection::address::{ip_of, is_loopback};
 pub fn within_origin(own: &Url, named: &Url) -> Option<Url> {
     let is_same_port = named.port_or_known_default() == own.port_or_known_default();
     let is_same_host = named.host() == own.host();
+    let name = named.host_str().unwrap_or_default().trim_end_matches('.');
+    let names_itself = is_loopback(named) || name == "localhost" || name.ends_with(".localhost");
     let is_same_app = match (own.scheme(), named.scheme()) {
         (_, "http" | "https") if ip_of(named).is_some_and(|ip| ip.is_unspecified()) => true,
         ("https", "http") if is_same_host => true,
-        ("https", "http" | "https") | ("http", "http") => is_same_port && (is_same_host || is_loopback(named)),
+        ("https", "http" | "https") | ("http", "http") => is_same_port && (is_same_host || names_itself),
         _ => false,
     };
     let mut url = is_same_app.then(|| own.clone())?;
@@ -33,6 +35,7 @@ mod tests {
             ("http://nas:81/sse", "http://0.0.0.0:8000/m", Some("http://nas:81/m")),
             ("http://nas:81/sse", "http://[::]:81/m", Some("http://nas:81/m")),
             ("http://127.0.0.1:81/sse", "http://localhost:81/m", Some("http://127.0.0.1:81/m")),
+            ("http://127.0.0.1:81/sse", "http://app.localhost.:81/m", Some("http://127.0.0.1:81/m")),
             ("https://nas:8443/mcp", "http://nas:8443/mcp/", Some("https://nas:8443/mcp/")),
             ("https://nas/mcp", "http://nas/mcp/", Some("https://nas/mcp/")),
             ("http://127.0.0.1:81/sse", "http://127.0.0.1:82/m", None),

@@ -2,11 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::time::Duration;
 
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
+use tokio::time::{Instant, timeout_at};
 
 use super::failure::Failure;
 use crate::protocol::json::Raw;
+
+/// Some apps send no headers until they have an event, so a stream is not waited for any longer.
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(500);
 
 type Settled = Result<Raw, Failure>;
 
@@ -14,6 +19,9 @@ type Settled = Result<Raw, Failure>;
 pub struct Replies {
     /// Whether anything reads the shared stream, or is about to.
     is_open: Cell<bool>,
+    /// When the request for the stream went out, until it is answered.
+    connecting_since: Cell<Option<Instant>>,
+    connected: Notify,
     waiting: RefCell<HashMap<u64, oneshot::Sender<Settled>>>,
     /// Errors that came without an id, and the requests that were waiting then.
     unplaced: RefCell<Vec<(Failure, Vec<u64>)>>,
@@ -29,6 +37,23 @@ pub struct Expected<'a> {
 impl Replies {
     pub fn open(&self) {
         self.is_open.set(true);
+    }
+
+    pub fn note_connecting(&self) {
+        self.open();
+        self.connecting_since.set(Some(Instant::now()));
+    }
+
+    /// The request for the stream was answered, one way or the other.
+    pub fn note_connected(&self) {
+        self.connecting_since.take();
+        self.connected.notify_waiters();
+    }
+
+    pub async fn until_connected(&self) {
+        if let Some(since) = self.connecting_since.get().filter(|since| since.elapsed() < CONNECT_TIMEOUT) {
+            let _ = timeout_at(since + CONNECT_TIMEOUT, self.connected.notified()).await;
+        }
     }
 
     /// `None` if no answer could come this way.
@@ -66,6 +91,7 @@ impl Replies {
 
     pub fn close(&self) {
         self.is_open.set(false);
+        self.note_connected();
         self.abandon();
     }
 }

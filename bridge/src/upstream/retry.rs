@@ -54,8 +54,7 @@ pub fn cause_to_resend(failure: &Failure, evidence: &Evidence) -> Option<Cause> 
 }
 
 fn proof_in(refusal: &Refusal, evidence: &Evidence) -> Option<Cause> {
-    // An error under the request's id may be the tool's own, whatever its words.
-    let is_believed = !refusal.has_our_id || evidence.check == SessionCheck::Lost;
+    let is_believed = !refusal.may_be_the_tools_own() || evidence.check == SessionCheck::Lost;
     if evidence.has_begun {
         None
     } else if refusal.status == 429 {
@@ -129,6 +128,10 @@ mod tests {
             (refused(422, NO_ID, None, "Unexpected message, expect initialize request"), plain, Some(SessionLost)),
             (refused(400, OUR_ID, Some(-32000), "No valid session ID provided"), lost, None),
             (refused(400, NO_ID, None, "Failed to initialize the printer"), broken, None),
+            (refused(400, NO_ID, None, "Saved, but the printer is not initialized"), plain, None),
+            (refused(400, NO_ID, None, "Studio is not initialized"), lost, Some(SessionLost)),
+            (refused(422, NO_ID, None, "Moved, but possession was not recorded"), lost, None),
+            (refused(400, NO_ID, None, "Unknown mcpSessionId"), plain, Some(SessionLost)),
             (refused(200, OUR_ID, Some(-32600), "Missing or invalid Mcp-Session-Id"), lost, Some(SessionLost)),
             (refused(200, OUR_ID, Some(-32600), "Invalid session: no such camera"), plain, None),
             (refused(200, OUR_ID, Some(-32603), "Session closed"), lost, None),

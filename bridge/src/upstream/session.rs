@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::event_stream::EventStream;
@@ -30,6 +31,7 @@ use crate::protocol::translate;
 use crate::system::text::excerpt;
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(3);
+const INITIALIZED_TIMEOUT: Duration = Duration::from_secs(2);
 const LIST_TIMEOUT: Duration = Duration::from_secs(25);
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(30);
 /// For the app to confirm what is set up on the client's behalf. Past it, things go ahead regardless.
@@ -51,6 +53,12 @@ pub(super) fn spread_ids() {
     NEXT_ID.fetch_max((1 + u64::from(std::process::id()) % 20_000) * 100_000, Ordering::Relaxed);
 }
 
+#[derive(Default)]
+pub struct WholeList {
+    pub items: Vec<Raw>,
+    pub has_null_cursor: bool,
+}
+
 pub struct Session {
     pub(super) transport: Transport,
     /// On the transport of 2024, until the listener takes it over.
@@ -62,6 +70,9 @@ pub struct Session {
     pub(super) lacks: Option<Era>,
     /// The app opens only one session, so others may be using this one too, and it is never ended.
     pub(super) is_shared: Cell<bool>,
+    /// The end of the handshake has yet to be sent, or the app has put it off.
+    is_unconfirmed: Cell<bool>,
+    confirming: Mutex<()>,
     first_login: Rc<Login>,
     in_flight: Rc<()>,
     refusals_in_a_row: Cell<u32>,
@@ -82,6 +93,8 @@ impl Session {
             version: version.to_owned(),
             lacks: None,
             is_shared: false.into(),
+            is_unconfirmed: false.into(),
+            confirming: Mutex::default(),
             in_flight: Rc::default(),
             refusals_in_a_row: 0.into(),
             tools_revision: next_id().into(),
@@ -104,6 +117,10 @@ impl Session {
     /// What the app said, without the secrets that it may have repeated.
     pub fn blank(&self, text: &str) -> String {
         self.http().login().secrets.blank_text(text)
+    }
+
+    pub fn blank_json(&self, json: Raw) -> Raw {
+        self.http().login().secrets.blank_json(json)
     }
 
     pub(super) fn http(&self) -> &Http {
@@ -170,7 +187,8 @@ impl Session {
             Err(Failure::CutOff) => tracing::debug!("request {id}: the connection broke"),
             Err(Failure::Final(problem)) => tracing::debug!("request {id}: failed ({:?})", problem.kind()),
         }
-        outcome.map(|result| if translate::is_tool_error(&result) { login.secrets.blank_json(result) } else { result })
+        let may_tell_of_error = |result: &Raw| request.method.starts_with("tasks/") || translate::is_tool_error(result);
+        outcome.map(|result| if may_tell_of_error(&result) { login.secrets.blank_json(result) } else { result })
     }
 
     /// One of the bridge's own requests.
@@ -182,9 +200,33 @@ impl Session {
     pub(super) async fn tell(&self, method: &str, fields: Object) {
         let tell = async {
             self.http().check_welcome().await?;
-            self.ask(method, fields, &async |_| {}).await
+            self.noting_rejection(self.ask(method, fields, &async |_| {})).await
         };
         let _ = timeout(CONFIRMATION_TIMEOUT, tell).await;
+    }
+
+    /// Ends a legacy handshake. Whether the app took that shows in the next request.
+    pub(super) async fn finish_handshake(&self) {
+        self.is_unconfirmed.set(true);
+        self.confirm().await;
+    }
+
+    pub(super) fn is_unconfirmed(&self) -> bool {
+        self.is_unconfirmed.get()
+    }
+
+    pub(super) async fn confirm(&self) {
+        let _turn = self.confirming.lock().await;
+        if self.is_unconfirmed() && self.http().retry_at().is_none() {
+            let initialized = Message::notification("notifications/initialized", None);
+            let outcome = timeout(INITIALIZED_TIMEOUT, self.deliver_once(&initialized)).await;
+            self.is_unconfirmed.set(matches!(outcome, Ok(Err(Failure::Refused(Refusal { retry_after: Some(_), .. })))));
+        }
+    }
+
+    /// Waits, in a new session, for the stream on which an answer may come after a 202.
+    pub async fn until_listening(&self) {
+        self.transport.replies.until_connected().await;
     }
 
     /// Has a legacy app log at this level at least. Other requests may be running, so it is never raised.
@@ -197,27 +239,51 @@ impl Session {
 
     /// Sends a notification or a response, neither of which the modern era has over HTTP.
     pub async fn deliver(&self, message: &Message) -> Result<(), Failure> {
+        let deliver = async {
+            match self.noting_rejection(self.deliver_once(message)).await {
+                Err(Failure::Refused(Refusal { status: 429, .. })) => self.deliver_once(message).await,
+                outcome => outcome,
+            }
+        };
+        timeout(DELIVERY_TIMEOUT, deliver).await.unwrap_or(Err(Failure::CutOff))
+    }
+
+    async fn deliver_once(&self, message: &Message) -> Result<(), Failure> {
         let is_unwanted = self.app().preset.bare_requests && matches!(message, Message::Notification { .. });
         if self.era() == Era::Modern || is_unwanted {
             return Ok(());
         }
-        timeout(DELIVERY_TIMEOUT, self.transport.deliver(message)).await.unwrap_or(Err(Failure::CutOff))
+        self.transport.deliver(message).await
+    }
+
+    /// For what is sent outside any call, and so has no `Recovery` to do this.
+    pub(super) async fn noting_rejection<T>(
+        &self,
+        sending: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let sent = self.http().login();
+        sending.await.inspect_err(|failure| match failure {
+            Failure::Refused(refusal) if refusal.rejects_credential() => self.http().note_rejected(&sent, refusal),
+            _ => {}
+        })
     }
 
     /// A whole list, page by page.
-    pub(super) async fn list(&self, list: List, hear: &impl AsyncFn(Message)) -> Result<Vec<Raw>, Failure> {
+    pub(super) async fn list(&self, list: List, hear: &impl AsyncFn(Message)) -> Result<WholeList, Failure> {
         let app = || self.app().facts();
         let unexpected = |fault| Failure::Final(Problem::UnexpectedReply { app: app(), fault, may_have_run: false });
         let pages = async {
-            let (mut items, mut cursor, mut cursors, mut size) = (Vec::new(), None, HashSet::new(), 0);
+            let (mut whole, mut cursor, mut cursors, mut size) = (WholeList::default(), None, HashSet::new(), 0);
             for _ in 0..MAX_PAGES {
                 let result = match self.ask(list.method(), Object::default().with("cursor", cursor), hear).await {
-                    Err(Failure::Refused(refusal)) if self.is_not_offered(list, refusal.code()) => return Ok(items),
+                    Err(Failure::Refused(refusal)) if self.is_not_offered(list, refusal.code()) => return Ok(whole),
                     other => other?,
                 };
                 let page = list.page(&result, self.era()).ok_or_else(|| unexpected(ReplyFault::MisshapenList))?;
-                items.extend(page.items);
-                let Some(next) = page.next else { return Ok(items) };
+                whole.items.extend(page.items);
+                whole.has_null_cursor |=
+                    result.object().is_some_and(|it| it.has("nextCursor") && it.get("nextCursor").is_none());
+                let Some(next) = page.next else { return Ok(whole) };
                 size += result.bytes().len();
                 cursor = write_cursor(Some(&next), Era::Legacy);
                 if size > MAX_MESSAGE_BYTES || !cursors.insert(next) {
@@ -244,8 +310,11 @@ impl Session {
     /// apart is what a harmless request meets now.
     pub(super) async fn check_after(&self, refusal: &Refusal) -> SessionCheck {
         let is_lost = |refusal: &Refusal| refusal.reports_lost_session(self.is_stateful()) || refusal.refuses_version();
-        if is_lost(refusal) && (!refusal.has_our_id || refusal.is_modern()) {
+        if is_lost(refusal) && (!refusal.may_be_the_tools_own() || refusal.is_modern()) {
             return SessionCheck::Lost;
+        }
+        if refusal.retry_after.is_some() {
+            return SessionCheck::Inconclusive;
         }
         let persists =
             refusal.has_passing_status() && self.is_stateful() && self.refusals_in_a_row.get() > MAX_PASSING_REFUSALS;

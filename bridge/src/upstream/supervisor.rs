@@ -140,23 +140,14 @@ impl Upstream {
         }
     }
 
-    /// Ends the session, for good.
-    pub async fn close(&self) {
+    /// Ends the session, for good. The app gets `check_timeout` to show that it would open another.
+    pub async fn close(&self, check_timeout: Duration) {
         if let Some(session) = self.active.session() {
             self.active.discard(&session);
-            session.end().await;
+            let handshake =
+                Handshake { http: session.transport.http.clone(), client: &session.client, cache: self.cache() };
+            handshake.leave(&session, check_timeout).await;
         }
-    }
-
-    /// As `close`, after a check that must leave the app as usable as it was.
-    pub async fn close_after_check(&self) {
-        if let Some(session) = self.active.session().filter(|session| !session.is_shared.get()) {
-            let (http, client) = (session.transport.http.clone(), &session.client);
-            let is_welcome = http.check_welcome().await.is_ok();
-            let handshake = Handshake { http, client, cache: self.cache() };
-            session.is_shared.set(is_welcome && handshake.is_the_only_one(&session).await);
-        }
-        self.close().await;
     }
 
     pub(super) fn retire_session(self: &Rc<Self>, session: &Rc<Session>) {
@@ -190,14 +181,17 @@ impl Upstream {
         loop {
             let to = self.locate().await?;
             let session = self.session_for(&to);
-            let retry_at = session.as_ref().and_then(|session| session.http().retry_at());
-            match retry_at.or_else(|| self.connector.retry_at(&to.target)) {
+            match self.connector.retry_at(&to.target) {
                 Some(at) if at > began + MAX_UNSEEN_WAIT => return Err(busy_until(&to.app, at)),
                 Some(at) => {
                     sleep_until(at).await;
                     continue;
                 }
                 None => {}
+            }
+            if let Some(session) = session.as_ref().filter(|session| session.is_unconfirmed()) {
+                Box::pin(session.confirm()).await;
+                continue;
             }
             if let Some(session) = session.clone().filter(|_| trigger == Trigger::User && !self.is_rejected()) {
                 return Ok(session);
@@ -212,9 +206,12 @@ impl Upstream {
             let Ok(opened) = timeout(self.timeouts.handshake, outcome.wait_for(Option::is_some)).await else {
                 return Err(not_answering);
             };
-            // With no outcome, the handshake was overtaken by a change.
-            if let Some(connected) = opened.ok().and_then(|outcome| outcome.clone()) {
-                return connected;
+            match opened.ok().and_then(|outcome| outcome.clone()) {
+                // The handshake was overtaken by a change, or ended on a pause.
+                None => {}
+                Some(Ok(session)) if session.http().retry_at().is_some() => {}
+                Some(Ok(session)) if session.is_unconfirmed() && self.active.is(&session) => {}
+                Some(connected) => return connected,
             }
         }
     }

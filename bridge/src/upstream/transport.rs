@@ -9,15 +9,16 @@ use reqwest::{Method, Response};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-use super::body::{self, Body, ERROR_BODY_TIMEOUT, is_labelled_stream};
+use super::body::{self, Body, ERROR_BODY_TIMEOUT};
 use super::event_stream::{Arrival, EventStream, drain, messages_in};
 use super::failure::{Failure, Refusal};
-use super::http::{Http, Login, retry_after};
+use super::http::{Http, Login};
+use super::pause::retry_after;
 use super::replies::Replies;
 use crate::problem::{Problem, ReplyFault};
 use crate::protocol::json::Raw;
 use crate::protocol::malformed::{Flaw, Malformed};
-use crate::protocol::message::{self, Message, own_id, words_of};
+use crate::protocol::message::{Message, own_id, words_of};
 use crate::protocol::sse::ResumePoint;
 use crate::system::text::{excerpt, without_markup};
 
@@ -86,39 +87,35 @@ impl Transport {
             let id = response.headers().get(SESSION_ID).filter(|_| self.dialect == Dialect::Legacy);
             self.session_id.replace(id.cloned());
         }
-        let text = match body::read(response, ResumePoint::default()).await {
+        let text = match body::read(response).await {
             Body::Events(stream) if head.status != 202 => return self.follow(id, &head, *stream, hear).await,
             Body::Events(_) => Default::default(),
             Body::Whole(text) => text,
             Body::CutOff => return Err(Failure::CutOff),
             Body::TooLarge => return Err(self.unreadable(Flaw::TooLarge)),
         };
-        for message in message::parse(&text) {
+        let mut has_our_id = false;
+        for message in body::messages(&text) {
+            has_our_id |= matches!(&message, Err(Malformed { id: Some(its), .. }) if own_id(its) == Some(id));
             if let Some(outcome) = self.sort(id, &head, message, hear).await {
                 return outcome;
             }
         }
         match expected.filter(|_| head.status == 202) {
             Some(expected) => expected.answer().await,
-            None => Err(head.not_json_rpc(&text)),
+            None => Err(head.not_json_rpc(&text, has_our_id)),
         }
     }
 
     /// Sends a message that has no answer.
     pub async fn deliver(&self, message: &Message) -> Result<(), Failure> {
-        let once = async || {
-            self.http.check_welcome().await?;
-            let (head, response) = self.post(message, Vec::new()).await?;
-            if !response.status().is_success() {
-                return Err(head.refusal_in(body::read(response, ResumePoint::default()).await));
-            }
-            drain(response);
-            Ok(())
-        };
-        match once().await {
-            Err(Failure::Refused(Refusal { status: 429, .. })) => once().await,
-            outcome => outcome,
+        self.http.check_welcome().await?;
+        let (head, response) = self.post(message, Vec::new()).await?;
+        if !response.status().is_success() {
+            return Err(head.refusal_in(body::read(response).await));
         }
+        drain(response);
+        Ok(())
     }
 
     /// Opens the stream on which the app speaks unprompted, or resumes a broken one.
@@ -133,10 +130,7 @@ impl Transport {
             headers.insert("last-event-id", id);
         }
         let (head, response) = self.send(Method::GET, headers, None).await?;
-        if is_labelled_stream(&response) {
-            return Ok(EventStream::new(response, &[], resume_point));
-        }
-        match timeout(ERROR_BODY_TIMEOUT, body::read(response, resume_point)).await.unwrap_or(Body::CutOff) {
+        match body::read_stream(response, resume_point).await {
             Body::Events(stream) => Ok(*stream),
             other => Err(head.refusal_in(other)),
         }
@@ -286,6 +280,7 @@ impl Transport {
                 None
             }
             Err(Malformed { flaw: flaw @ (Flaw::TooLarge | Flaw::TooDeep), .. }) => Some(Err(self.unreadable(flaw))),
+            Err(_) if head.status >= 300 => None,
             Err(malformed) => {
                 self.refuse(&malformed).await;
                 None
@@ -312,10 +307,10 @@ impl Transport {
 
 impl Head {
     fn refusal_in(&self, body: Body) -> Failure {
-        let Body::Whole(text) = body else { return self.not_json_rpc(&[]) };
-        match message::parse(&text).pop() {
+        let Body::Whole(text) = body else { return self.not_json_rpc(&[], false) };
+        match body::messages(&text).pop() {
             Some(Ok(Message::Response { reply: Err(error), .. })) => self.refusal(error, false),
-            _ => self.not_json_rpc(&text),
+            _ => self.not_json_rpc(&text, false),
         }
     }
 
@@ -325,9 +320,10 @@ impl Head {
         self.refused(&words[..words.floor_char_boundary(64 * 1024)], Some(error), has_our_id)
     }
 
-    fn not_json_rpc(&self, body: &[u8]) -> Failure {
-        let start = self.login.secrets.blank_text(&String::from_utf8_lossy(&body[..body.len().min(64 * 1024)]));
-        self.refused(&without_markup(&start), None, false)
+    fn not_json_rpc(&self, body: &[u8], has_our_id: bool) -> Failure {
+        // Blanked before it is cut, or a secret could be cut in two and missed.
+        let text = self.login.secrets.blank_text(&String::from_utf8_lossy(body));
+        self.refused(&without_markup(&text[..text.floor_char_boundary(64 * 1024)]), None, has_our_id)
     }
 
     fn refused(&self, words: &str, error: Option<Raw>, has_our_id: bool) -> Failure {

@@ -117,6 +117,38 @@ fn an_app_that_greets_only_once_serves_every_bridge_also_after_the_doctor() {
 }
 
 #[test]
+fn the_first_bridge_leaves_the_one_session_of_such_an_app_for_the_next() {
+    for words in ["Server already initialized", "Session already exists", "Cannot re-initialize"] {
+        let (home, app) = (Home::new(), MockApp::legacy());
+        let greetings = AtomicUsize::new(0);
+        app.intercept(move |x| {
+            let is_again = x.method() == "initialize" && greetings.fetch_add(1, Ordering::SeqCst) > 0;
+            is_again.then(|| x.refuse(400, -32600, words)).is_some()
+        });
+        for _ in 0..2 {
+            let mut client = home.bridge(&app).legacy();
+            client.assert_works();
+            client.finish();
+        }
+    }
+}
+
+#[test]
+fn a_balancer_may_redirect_to_the_same_address_to_set_its_cookie() {
+    let app = MockApp::legacy();
+    let headers = [("Location", "/mcp"), ("Set-Cookie", "route=a; Path=/")];
+    app.intercept(move |x| x.header("cookie").is_none().then(|| x.respond(307, &headers, "")).is_some());
+    connected(app);
+}
+
+#[test]
+fn a_host_name_refused_in_mid_session_is_named_as_such() {
+    let (_home, app, mut client) = connected(MockApp::legacy());
+    app.once("tools/call", |x| x.status(421));
+    assert_mentions(&refusal(&mut client, "echo"), &["host name"]);
+}
+
+#[test]
 fn an_endpoint_event_in_answer_to_a_post_means_the_transport_of_2024() {
     let app = MockApp::of(Era::HttpSse);
     app.intercept(|x| {

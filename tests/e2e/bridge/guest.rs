@@ -151,3 +151,88 @@ fn the_notification_stream_waits_as_long_as_it_is_told_to() {
     eventually("the bridge listens", || !app.listeners().is_empty());
     assert!(matches!(times.lock().unwrap()[..], [first, second] if second - first >= Duration::from_secs(1)));
 }
+
+#[test]
+fn a_403_is_a_refused_credential_in_any_words_and_at_any_step_of_the_handshake() {
+    let forbid: fn(&mut Exchange) = |x| x.html(403, "<address>Apache Server at localhost Port 80</address>");
+    for version in BOTH_ERAS {
+        for (era, path) in [(Era::Legacy, "/mcp"), (Era::HttpSse, "/mcp"), (Era::Legacy, "/")] {
+            let (home, app) = (Home::new(), MockApp::with(Options { era, path, ..Options::default() }));
+            let count = Arc::new(Mutex::new(0));
+            let counted = count.clone();
+            app.intercept(move |x| {
+                let is_guarded = x.path == path && (era != Era::HttpSse || x.verb == "GET");
+                *counted.lock().unwrap() += u32::from(is_guarded);
+                is_guarded.then(|| forbid(x)).is_some()
+            });
+            let mut client = home.serve(&["--endpoint", &app.origin()]).speaking(version);
+            idle(&mut client);
+            assert_eq!(*count.lock().unwrap(), 1, "{version}, {path}");
+            assert_mentions(&refusal(&mut client, "echo"), &["forbidden"]);
+        }
+    }
+}
+
+#[test]
+fn a_401_to_a_notification_is_remembered_like_any_other() {
+    let app = with_token("first");
+    let home = studio(&app);
+    let mut client = serve(&home, "first");
+    client.assert_works();
+    app.change(|options| options.token = Some("second"));
+    client.send(json!({"method": "notifications/roots/list_changed"}));
+    eventually("the refusal is noticed", || client.stderr().contains("did not accept"));
+    client.send(json!({"method": "notifications/roots/list_changed"}));
+    idle(&mut client);
+    assert_eq!(app.requests("notifications/roots/list_changed").len(), 1);
+}
+
+#[test]
+fn a_401_for_the_missing_session_of_a_probe_refuses_no_credential() {
+    let app = MockApp::legacy();
+    app.once("server/discover", |x| x.refuse(401, -32000, "Unauthorized: Session not found"));
+    connected_as(MODERN, app);
+}
+
+#[test]
+fn a_429_costs_no_session_whatever_its_words() {
+    for has_id in [true, false] {
+        let (_home, app, mut client) = connected(MockApp::legacy());
+        app.tool("limited", move |x| {
+            let error = json!({"code": -32600, "message": "Too many requests for this session"});
+            let body = json!({"jsonrpc": "2.0", "id": has_id.then(|| x.id().clone()), "error": error});
+            x.respond(429, &[("Retry-After", "3000")], body.to_string());
+        });
+        assert_mentions(&refusal(&mut client, "limited"), &["Nothing was run"]);
+        assert_eq!(app.seen().iter().rfind(|seen| seen.verb == "POST").unwrap().method(), "tools/call");
+        assert_eq!((app.calls("limited").len(), app.requests("initialize").len()), (1, 1));
+    }
+}
+
+#[test]
+fn a_pause_at_the_end_of_the_handshake_is_waited_out_and_the_handshake_finished() {
+    let app = MockApp::legacy();
+    app.once("notifications/initialized", |x| x.respond(429, &[("Retry-After", "1")], ""));
+    let (_home, app, _client) = connected(app);
+    let posted: Vec<_> =
+        app.seen().iter().filter(|seen| seen.verb == "POST").map(|seen| seen.method().to_owned()).collect();
+    assert_eq!(posted, ["initialize", "notifications/initialized", "notifications/initialized", "tools/call"]);
+}
+
+#[test]
+fn a_pause_in_answer_to_the_trial_of_a_refused_token_holds_the_call_back() {
+    let app = with_token("first");
+    let home = studio(&app);
+    let mut client = serve(&home, "first");
+    client.assert_works();
+    app.change(|options| options.token = Some("second"));
+    refusal(&mut client, "echo");
+    let before = app.seen().len();
+    app.intercept(|x| {
+        x.respond(429, &[("Retry-After", "3000")], "");
+        true
+    });
+    assert_mentions(&refusal(&mut client, "echo"), &["Nothing was run"]);
+    idle(&mut serve(&home, "first"));
+    assert_eq!(app.seen().len(), before + 1);
+}

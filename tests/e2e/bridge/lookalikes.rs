@@ -133,3 +133,18 @@ fn a_tool_that_ran_before_a_bare_408_or_a_session_closed_runs_once() {
         client.assert_works();
     }
 }
+
+#[test]
+fn the_requests_id_counts_in_an_error_of_any_shape() {
+    for body in [
+        "event: message\ndata: {\"jsonrpc\":\"2.0\",\"id\":@,\"error\":{\"code\":1,\"message\":\"Session closed\"}}\n\n",
+        r#"{"jsonrpc":"2.0","id":@,"error":"Session closed"}"#,
+        r#"{"jsonrpc":"2.0","id":@,"error":{"code":"E_CLOSED","message":"Session closed"}}"#,
+        r#"{"id":@,"message":"Session closed"}"#,
+    ] {
+        let (_home, app, mut client) = connected(MockApp::legacy());
+        app.tool("export", move |x| x.json(400, body.replace('@', &x.id().to_string())));
+        assert_mentions(&refusal(&mut client, "export"), &["Session closed"]);
+        assert_eq!(app.calls("export").len(), 1, "{body}");
+    }
+}

@@ -114,3 +114,55 @@ fn after_remove_a_running_bridge_refuses_and_records_nothing_even_for_a_preset_t
         assert!(app.calls("move").is_empty() && home.files_containing("afterwards").is_empty());
     }
 }
+
+#[test]
+fn the_bridge_of_a_removed_twin_does_not_become_the_other_twins() {
+    let (home, app) = studio();
+    let twins = json!({"Twin": {"endpoint": app.url(), "denyTools": ["move"]}, "twin": {"endpoint": app.url()}});
+    home.write(home.settings_file(), json!({"connections": twins}).to_string());
+    let (mut removed, mut kept) = (home.serve(&["Twin"]).legacy(), home.serve(&["twin"]).legacy());
+    home.run(&["remove", "Twin"]);
+    assert_mentions(&refusal(&mut removed, "move"), &["no connection named"]);
+    kept.assert_works();
+}
+
+#[test]
+fn after_remove_a_confirmation_does_not_reach_the_app() {
+    let (home, app) = studio();
+    let [(method, params, answer), ..] = questions();
+    asking_tool(&app, method, params);
+    let mut client = home.serve(&["studio"]).legacy();
+    let call = client.begin_call("ask", json!({}));
+    let question = client.incoming(method);
+    home.run(&["remove", "studio"]);
+    client.send(json!({"id": question["id"], "result": answer}));
+    let heard = client.reply(call).to_string();
+    assert!(heard.contains("no connection named") && !heard.contains("accept"), "{heard}");
+}
+
+#[test]
+fn a_misspelt_setting_is_named_when_it_is_why_there_is_no_address() {
+    let home = Home::new();
+    for (settings, misspelt) in [
+        (json!({"connections": {"studio": {"endPoint": "nas"}}}), "endPoint"),
+        (json!({"conections": {"studio": {"endpoint": "nas"}}}), "conections"),
+    ] {
+        home.write(home.settings_file(), settings.to_string());
+        assert_mentions(&home.footbridge(&["doctor", "studio"]).fails().stdout, &["does not know", misspelt]);
+    }
+}
+
+#[test]
+fn a_collected_job_gives_the_room_of_its_arguments_back() {
+    let (home, app) = studio();
+    home.run(&["set", "studio", "--job-after", "1"]);
+    let mut client = home.serve(&["studio"]).legacy();
+    let gate = slow_tool(&app);
+    let job = json_of(&client.call("slow", json!({"padding": "x".repeat(62 << 20)})));
+    gate.open();
+    eventually("the job ends", || text_of(&client.call("footbridge_job", job.clone())) == "done");
+    // Together with the job's arguments, this would leave no room to read a third large message.
+    slow_tool(&app);
+    client.begin_call("slow", json!({"padding": "x".repeat(4 << 20)}));
+    assert_eq!(text_of(&client.call("move", json!({"padding": "x".repeat(1 << 20)}))), "moved");
+}

@@ -37,3 +37,21 @@ fn a_token_never_reaches_the_remembered_lists() {
     eventually("the list is remembered", || !home.files_containing("canvas.png").is_empty());
     assert!(home.files_containing("7f2a9b41").is_empty());
 }
+
+#[test]
+fn a_token_is_blanked_after_it_was_replaced_and_in_the_apps_log() {
+    let (home, app) = (Home::new(), crate::support::with_token(TOKEN));
+    app.tool("fail", |x| {
+        x.notify("notifications/message", json!({"level": "error", "data": format!("{TOKEN} has lapsed")}));
+        x.event(
+            &json!({"jsonrpc": "2.0", "id": x.id(), "error": {"code": 1, "message": format!("Opened with {TOKEN}")}}),
+        );
+    });
+    home.publish(&app);
+    let mut client = home.serve(&["eidograph"]).legacy();
+    client.assert_works();
+    app.change(|options| options.token = Some("second"));
+    home.publish(&app);
+    assert_eq!(failure_of(&client.call("fail", json!({}))), "Opened with …");
+    assert_eq!(client.incoming("notifications/message")["params"]["data"], "… has lapsed");
+}

@@ -77,5 +77,7 @@ fn without_a_home_folder_nothing_is_written_where_the_command_was_run() {
     for args in [&["add", "studio", "--endpoint", "localhost:1"][..], &["install", "eidograph"]] {
         assert_mentions(&home.footbridge(args).env("HOME", "relative").fails().stderr, &["home folder"]);
     }
+    let install = home.footbridge(&["install", "eidograph"]).env("FOOTBRIDGE_HOME", home.join("own").to_str().unwrap());
+    assert_mentions(&install.env("HOME", "relative").fails().stderr, &["home folder"]);
     assert_eq!(home.files(), [] as [PathBuf; 0]);
 }

@@ -33,7 +33,7 @@ pub fn of(problem: &Problem, reader: Reader) -> String {
         BadToken { .. } => "Copy the token from the app again and paste only the token.".into(),
         BadInput(input) => bad_input(input, reader),
 
-        NoHomeFolder => reader.pick("Log in again, then open Footbridge.", "Set HOME, or FOOTBRIDGE_HOME, to a full path."),
+        NoHomeFolder => reader.pick("Log in again, then open Footbridge.", "Set HOME to a full path."),
         SettingsUnreadable { .. } => "Try again in a moment. If it keeps happening, check that you may open the file.".into(),
         SettingsDamaged { .. } => "The file has been left as it is. Correct it, or move it away to start afresh.".into(),
         SettingsNewer { .. } => "The file has been left as it is. Update Footbridge to use it.".into(),
@@ -116,9 +116,11 @@ pub fn of(problem: &Problem, reader: Reader) -> String {
         Redirected { .. } => format!("If that address is right, enter it{under_advanced}."),
         RedirectLoop { .. } | RedirectToPlainHttp { .. } => format!("Check the address{under_advanced}."),
         NoEndpointThere { app, .. } => format!("{} Check the address{under_advanced}.", app.how_to_start),
-        HostRefused { app, .. } => {
-            format!("Enter the address exactly as {} shows it, or allow this one in its settings.", app.title)
-        }
+        HostRefused { app, may_have_run, .. } => format!(
+            "Enter the address exactly as {} shows it, or allow this one in its settings.{}",
+            app.title,
+            if *may_have_run { " The outcome is unknown, so check that too." } else { "" }
+        ),
         TokenRejected { app, origin, .. } => format!("{} {}", enter_token(app, origin, reader), app.token_hint),
         Forbidden { app, was_sent, may_have_run, .. } => format!(
             "{}, or {1} may have banned this computer after failed logins. Check both in {1}.{2}",

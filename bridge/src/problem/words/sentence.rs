@@ -139,7 +139,7 @@ pub fn of(problem: &Problem, reader: Reader) -> String {
             app.title,
             quote(reply)
         ),
-        HostRefused { app, reply } => {
+        HostRefused { app, reply, .. } => {
             format!("{} does not let itself be reached under this host name ({}).", app.title, quote(reply))
         }
         TokenRejected { app, was_sent: true, .. } => {
@@ -162,11 +162,13 @@ pub fn of(problem: &Problem, reader: Reader) -> String {
             format!("The answer from {} is too large to pass on: it is {limit}.", app.title)
         }
         UnusableTool { app, tool, why } => format!("The tool \"{tool}\" of {} cannot be used: {why}.", app.title),
-        MalformedTools { app, mended, left_out } => {
+        MalformedTools { app, mended, left_out, has_null_cursor } => {
             let parts =
                 [("mends", mended), ("leaves out", left_out)].into_iter().filter(|(_, tools)| !tools.is_empty());
-            let parts: Vec<String> = parts.map(|(verb, tools)| format!("{verb} {}", clause::names(tools))).collect();
-            format!("{} lists malformed tools. Footbridge {}.", app.title, parts.join(", and "))
+            let mut parts: Vec<String> =
+                parts.map(|(verb, tools)| format!("{verb} {}", clause::names(tools))).collect();
+            parts.extend(has_null_cursor.then(|| "drops a nextCursor that is null".to_owned()));
+            format!("{}'s list of tools is malformed. Footbridge {}.", app.title, parts.join(", and "))
         }
         InputUnanswered { app, failure } => {
             format!("{} asked a question that could not be answered: {}.", app.title, clause::input_failure(failure))
