@@ -51,7 +51,9 @@ impl<'a> Recovery<'a> {
             (Failure::NotSent(_), _) | (_, SessionCheck::Lost) => self.upstream.active.discard(session),
             (_, SessionCheck::Broken) => self.upstream.retire_session(session),
             // The app may tie a session to the credential that opened it.
-            (Failure::Refused(Refusal { status: 403, .. }), _) if session.has_replaced_credential() => {
+            (Failure::Refused(Refusal { status: 401 | 403, .. }), _)
+                if session.has_replaced_credential() && !evidence.has_new_credential =>
+            {
                 self.upstream.retire_session(session);
             }
             _ => {}

@@ -140,6 +140,10 @@ impl Session {
         self.first_login.credential != self.http().login().credential
     }
 
+    pub(super) fn stays_refused(&self) -> bool {
+        self.is_stateful() && self.refusals_in_a_row.get() > MAX_PASSING_REFUSALS
+    }
+
     pub(super) fn as_last_session(&self) -> LastSession {
         let id = self.transport.session_id.borrow().as_ref().and_then(|id| id.to_str().ok().map(str::to_owned));
         LastSession { id, version: self.transport.version.as_ref().map(|_| self.version.clone()) }
@@ -316,8 +320,7 @@ impl Session {
         if refusal.retry_after.is_some() {
             return SessionCheck::Inconclusive;
         }
-        let persists =
-            refusal.has_passing_status() && self.is_stateful() && self.refusals_in_a_row.get() > MAX_PASSING_REFUSALS;
+        let persists = refusal.has_passing_status() && self.stays_refused();
         if refusal.rejects_credential() || (refusal.is_about_the_request() && !is_lost(refusal) && !persists) {
             return SessionCheck::Inconclusive;
         }

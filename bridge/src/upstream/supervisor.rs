@@ -260,8 +260,8 @@ impl Upstream {
         let (this, ours) = (self.clone(), outcome.clone());
         spawn_local(async move {
             let is_new = session.is_none();
-            let connected = match session {
-                Some(session) => this.connector.try_again(session).await,
+            let connected = match &session {
+                Some(session) => this.connector.try_again(session.clone()).await,
                 None => this.connector.shake_hands(to, &this.active.client(), limit).await,
             };
             let is_wanted = this.opening.borrow_mut().take_if(|it| it.outcome.same_channel(&ours)).is_some();
@@ -269,6 +269,10 @@ impl Upstream {
                 Ok(session) if is_new && is_wanted => this.adopt(session).await,
                 Ok(session) if is_new => drop(timeout(END_TIMEOUT, session.end()).await),
                 _ => {}
+            }
+            // It may be the session that is refused, so the next trial is a handshake.
+            if let Some(session) = session.filter(|session| connected.is_err() && session.stays_refused()) {
+                this.retire_session(&session);
             }
             if is_wanted {
                 sender.send_replace(Some(connected));

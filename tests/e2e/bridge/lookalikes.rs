@@ -47,7 +47,7 @@ fn a_crash_that_spoils_the_session_renews_it_without_repeating_the_call() {
 
 #[test]
 fn a_session_that_stays_busy_or_forbidden_for_ever_is_renewed_in_the_end() {
-    for status in [403, 413, 503] {
+    for status in [401, 403, 413, 503] {
         let (_home, app, mut client) = connected(MockApp::legacy());
         let spoiled = app.last("tools/call").header("mcp-session-id").map(str::to_owned);
         app.intercept(move |x| (x.header("mcp-session-id") == spoiled.as_deref()).then(|| x.status(status)).is_some());
