@@ -25,7 +25,7 @@ use crate::protocol::identity::{ClientIdentity, Identity};
 use crate::protocol::json::{Object, Raw};
 use crate::protocol::lists::{List, write_cursor};
 use crate::protocol::malformed::MAX_MESSAGE_BYTES;
-use crate::protocol::message::{METHOD_NOT_FOUND, Message};
+use crate::protocol::message::{METHOD_NOT_FOUND, Message, UNSUPPORTED_VERSION};
 use crate::protocol::request::Request;
 use crate::protocol::translate;
 use crate::system::text::excerpt;
@@ -314,7 +314,7 @@ impl Session {
     /// apart is what a harmless request meets now.
     pub(super) async fn check_after(&self, refusal: &Refusal) -> SessionCheck {
         let is_lost = |refusal: &Refusal| refusal.reports_lost_session(self.is_stateful()) || refusal.refuses_version();
-        if is_lost(refusal) && (!refusal.may_be_the_tools_own() || refusal.is_modern()) {
+        if is_lost(refusal) && (!refusal.may_be_the_tools_own() || refusal.code() == Some(UNSUPPORTED_VERSION)) {
             return SessionCheck::Lost;
         }
         if refusal.retry_after.is_some() {

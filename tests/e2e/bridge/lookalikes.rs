@@ -135,6 +135,16 @@ fn a_tool_that_ran_before_a_bare_408_or_a_session_closed_runs_once() {
 }
 
 #[test]
+fn a_404_under_the_requests_id_is_checked_whatever_its_code() {
+    for code in [-32001, -32020, -32021] {
+        let (_home, app, mut client) = connected(MockApp::legacy());
+        app.tool("export", move |x| x.error(404, code, "No such session"));
+        refusal(&mut client, "export");
+        assert_eq!(app.calls("export").len(), 1, "{code}");
+    }
+}
+
+#[test]
 fn the_requests_id_counts_in_an_error_of_any_shape() {
     for body in [
         "event: message\ndata: {\"jsonrpc\":\"2.0\",\"id\":@,\"error\":{\"code\":1,\"message\":\"Session closed\"}}\n\n",
