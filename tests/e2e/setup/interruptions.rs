@@ -31,7 +31,9 @@ mod at_each_step {
             home.write(MCP, THEIRS);
             home.write(".claude.json", THEIRS);
             earlier.iter().for_each(|args| drop(home.run(args)));
-            let mut strace = home.command("strace");
+            // Tests that a shell started in the background would hand down an ignored SIGINT.
+            let mut strace = home.command("env");
+            strace.args(["--default-signal=INT", "strace"]);
             strace.args(["-o", "/dev/null", "-e", &format!("trace={calls}")]);
             strace.args(["-e", &format!("inject={calls}:{fault}:when={step}")]).arg(footbridge()).args(*last);
             if Run::from(strace).output().code == Some(0) {
