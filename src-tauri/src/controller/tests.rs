@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::{Arc, Mutex};
 
 use footbridge::internal::{Environment, Platform, Problem};
-use footbridge_tests::{Home, MockApp, Options, assert_mentions, footbridge, json, wait_for};
+use footbridge_tests::{Home, MockApp, Options, assert_mentions, footbridge, wait_for};
 
 use super::{Bridge, Controller, Desktop, locked};
 use crate::view::{App, AppAction, Button, ClientState, Field, NewApp, Snapshot, Status};
@@ -124,7 +124,7 @@ fn an_app_whose_token_cannot_be_saved_is_neither_kept_nor_shown_nor_contacted() 
     let (world, app) = (World::new(), MockApp::legacy());
     let new = NewApp { title: "Studio".into(), address: app.url(), token: "s3cret".into(), ..NewApp::default() };
     assert!(matches!(world.controller.add(&new), Err(Problem::KeychainUnavailable(_))));
-    assert_eq!(world.home.run(&["status", "--json"]).json()["connections"], json!([]));
+    assert_eq!(world.home.run(&["status", "--json"]).json()["connections"], footbridge_tests::json!([]));
     assert!(locked(&world.desktop.shown).iter().all(|snapshot| snapshot.apps.is_empty()) && app.seen().is_empty());
 }
 
