@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-const PATIENCE = 1000 * (process.env.PATIENCE_SECONDS ?? 60);
+const TIMEOUT = 1000 * (process.env.WAIT_TIMEOUT_SECONDS ?? 60);
 
 /** Tries until `attempt` returns something truthy. The limit is generous, since the machine may be busy. */
 export async function eventually(what, attempt) {
-  const end = Date.now() + PATIENCE;
+  const end = Date.now() + TIMEOUT;
   for (;;) {
     let cause;
     try {
