@@ -73,6 +73,23 @@ scenario("each override takes effect, says where it came from, and can be cleare
   assert.equal(computer.entry("sample-notes"), undefined);
 });
 
+scenario("a change's note is shown until it is dismissed", async (computer) => {
+  await sampleApp(computer);
+  const window = await Window.open(computer);
+  await window.click("Connect Sample Notes");
+  await window.click("Advanced");
+  const other = await mockApp(computer);
+  await window.type("Address", `${other.url}${KEYS.enter}`);
+  await window.sees(`${other.url}, set by you`);
+
+  const note = "The saved address is used, so the discovery file is not read";
+  await window.type("Discovery file", `${other.publish("elsewhere.json")}${KEYS.enter}`);
+  await window.sees(note);
+  await window.inspect("note");
+  await window.click("OK");
+  await window.seesNo(note);
+});
+
 scenario("an app added by address is mended step by step: its certificate, then a wrong token", async (computer) => {
   const app = await mockApp(computer, { tools: someTools(3), token: "right-token", secure: true });
   const window = await Window.open(computer);
