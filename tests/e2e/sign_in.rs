@@ -3,6 +3,7 @@
 use std::net::TcpStream;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
 
 use footbridge_tests::*;
 
@@ -139,8 +140,41 @@ fn an_app_that_takes_no_token_at_all_does_not_start_a_loop_of_refreshes() {
     studio.grants().is_deaf = true;
     (0..10).for_each(|_| assert_mentions(&refusal(&mut client, "echo"), &["sign in"]));
     assert_eq!(studio.grants().refreshes, 3);
+    let sent = studio.app.seen().len();
+    let idle = home.serve(&["studio"]).legacy();
+    eventually("it knows of the refusal", || idle.stderr().contains("sign in"));
+    home.footbridge(&["doctor", "studio", "--unasked"]).fails();
+    assert_eq!((studio.grants().refreshes, studio.app.seen().len()), (3, sent), "it was offered again unasked");
+
     studio.grants().is_deaf = false;
+    studio.grants().access = None;
+    home.serve(&["studio"]).legacy().assert_works();
     client.assert_works();
+    assert_eq!(studio.grants().refreshes, 4, "the resting bridge takes the other's token");
+}
+
+#[test]
+fn a_tool_that_answers_401_to_a_working_token_asks_for_no_sign_in() {
+    let home = Home::new();
+    let (_keyring, (studio, mut client)) = (Keyring::start(&home), signed_in(&home));
+    studio.app.tool("mail", |x| x.status(401));
+    assert_mentions(&refusal(&mut client, "mail"), &["forbidden this request"]);
+    assert_eq!((studio.app.calls("mail").len(), studio.grants().refreshes), (2, 1));
+    client.assert_works();
+}
+
+#[test]
+fn a_withdrawn_sign_in_is_not_retried_even_if_the_settings_do_not_say_so() {
+    let home = Home::new();
+    let (_keyring, (studio, mut client)) = (Keyring::start(&home), signed_in(&home));
+    let settings = std::fs::read(home.settings_file()).unwrap();
+    studio.grants().access = None;
+    studio.grants().refresh = None;
+    for _ in 0..3 {
+        assert_mentions(&refusal(&mut client, "echo"), &["sign in"]);
+        std::fs::write(home.settings_file(), &settings).unwrap();
+    }
+    assert_eq!(studio.grants().refreshes, 1);
 }
 
 #[test]
@@ -156,6 +190,39 @@ fn a_bridge_that_is_killed_while_it_refreshes_holds_up_nobody() {
     studio.grants().hold = None;
     victim.process.kill();
     other.assert_works();
+}
+
+#[test]
+fn a_new_bridge_renews_a_token_that_only_another_has_seen_refused() {
+    let home = Home::new();
+    let (_keyring, studio) = (Keyring::start(&home), protected(&home, Options::default()));
+    Protected::sign_in(&home, "studio");
+    let before = studio.server.seen().len();
+    studio.grants().hold = Some(Gate::default());
+    studio.grants().access = None;
+    let mut victim = home.serve(&["studio"]).legacy();
+    eventually("it is refreshing", || studio.server.seen().len() > before);
+    studio.grants().hold = None;
+    victim.process.kill();
+    let mut client = home.serve(&["studio"]).legacy();
+    eventually("the tools are listed", || client.tool_names().contains(&"echo".to_owned()));
+}
+
+#[test]
+fn a_first_call_outlasts_tokens_that_another_bridge_keeps_overtaking() {
+    let home = Home::new();
+    let (_keyring, (studio, peer)) = (Keyring::start(&home), signed_in(&home));
+    let (studio, peer, handshakes) = (Arc::new(studio), Mutex::new(peer), AtomicUsize::new(0));
+    let (shared, overtaken) = (Arc::downgrade(&studio), 8);
+    studio.app.intercept(move |x| {
+        if x.method() == "initialize" && handshakes.fetch_add(1, SeqCst) < overtaken {
+            shared.upgrade().unwrap().grants().access = None;
+            peer.lock().unwrap().assert_works();
+        }
+        false
+    });
+    home.serve(&["studio"]).modern().assert_works();
+    assert_eq!(studio.grants().refreshes, overtaken);
 }
 
 #[test]
@@ -236,7 +303,7 @@ fn soak_of_eight_bridges_through_hundreds_of_refreshes() {
 fn soak(calls: usize, drops: usize) {
     let home = Home::new();
     let (_keyring, studio) = (Keyring::start(&home), protected(&home, Options::default()));
-    let (begun, runs) = (AtomicUsize::new(0), std::sync::Arc::new(AtomicUsize::new(0)));
+    let (begun, runs) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
     let counted = runs.clone();
     studio.app.tool("count", move |x| x.text(&counted.fetch_add(1, SeqCst).to_string()));
     studio.grants().expires_in = Some(2);

@@ -60,7 +60,7 @@ impl Connector {
 
     /// Keeps every bridge from offering this credential again unasked.
     pub fn note_rejection(&self, app: &Connection, sent: &Login, refusal: &Refusal) -> Problem {
-        self.rejections.add(&sent.offer, &refusal.reply());
+        self.record(sent, refusal);
         rejection(app, sent.credential.token.is_some(), refusal.reply())
     }
 
@@ -89,8 +89,8 @@ impl Connector {
             Err(Problem::TokenRejected { origin, .. }) => {
                 let sign_in = if let TokenOrigin::SignIn(need) = origin { Some(*need) } else { None };
                 let refusal = Refusal { status: 401, sign_in, ..Refusal::default() };
-                self.rejections.add(&http.login().offer, &refusal.reply());
                 self.doubt(&http.login(), &refusal);
+                self.record(&http.login(), &refusal);
             }
             Err(Problem::Forbidden { reply, .. }) => self.rejections.add(&http.login().offer, reply),
             Err(_) => {}
@@ -113,6 +113,13 @@ impl Connector {
                 session.http().note_accepted();
                 Ok(session)
             }
+        }
+    }
+
+    /// A token that has merely expired is left off the record, which would keep other bridges from renewing it.
+    fn record(&self, sent: &Login, refusal: &Refusal) {
+        if !self.credentials.is_past(&sent.credential) {
+            self.rejections.add(&sent.offer, &refusal.reply());
         }
     }
 }

@@ -87,6 +87,12 @@ impl Credentials {
         }
     }
 
+    /// Whether this is a sign-in's token that has been renewed, or is about to be.
+    pub fn is_past(&self, sent: &Credential) -> bool {
+        let keeper = self.sign_in.borrow();
+        sent.is_sign_in && keeper.as_ref().zip(sent.token.as_ref()).is_some_and(|(keeper, token)| keeper.is_past(token))
+    }
+
     fn keeper(&self, since: u64) -> Rc<Keeper> {
         let mut keeper = self.sign_in.borrow_mut();
         keeper.take_if(|keeper| keeper.since != since);

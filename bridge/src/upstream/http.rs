@@ -195,9 +195,11 @@ impl Http {
         self.rejections.remove(&self.login.borrow().offer);
     }
 
-    /// Keeps every bridge from offering the credential again unasked.
+    /// Keeps every bridge from offering the credential again unasked. A sign-in is left for the next request to renew.
     pub fn note_rejected(&self, sent: &Login, refusal: &Refusal) {
-        self.rejections.add(&sent.offer, &refusal.reply());
+        if !sent.credential.is_sign_in {
+            self.rejections.add(&sent.offer, &refusal.reply());
+        }
     }
 
     pub fn rejected_certificate(&self) -> Option<String> {

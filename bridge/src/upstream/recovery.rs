@@ -46,6 +46,12 @@ impl<'a> Recovery<'a> {
 
     /// Returns `Ok` if the request is to be sent again.
     pub async fn after(&mut self, attempt: Attempt, failure: Failure) -> Result<(), Fault> {
+        if let Failure::Refused(refusal) = &failure
+            && self.is_refused_alone(&attempt, refusal).await
+        {
+            let (app, reply) = (attempt.session.app().facts(), refusal.reply());
+            return Err(Problem::Forbidden { app, was_sent: true, reply, may_have_run: attempt.has_begun }.into());
+        }
         let evidence = self.investigate(&attempt, &failure).await.map_err(Fault::Unavailable)?;
         let session = &attempt.session;
         match (&failure, evidence.check) {
@@ -77,6 +83,17 @@ impl<'a> Recovery<'a> {
             Failure::CutOff => Problem::CutOff { app, may_have_run }.into(),
             Failure::Refused(refusal) => self.fault_of(&attempt, refusal, cause, evidence.check),
         })
+    }
+
+    /// A 401 to a renewed token that works for other requests is about this one, and no further token would help.
+    async fn is_refused_alone(&self, Attempt { session, login, .. }: &Attempt, refusal: &Refusal) -> bool {
+        let is_in_use = || Rc::ptr_eq(login, &session.http().login());
+        refusal.rejects_credential()
+            && refusal.sign_in == Some(SignInNeed::Again)
+            && self.retries.used(Cause::NewCredential) == 1
+            && is_in_use()
+            && matches!(session.probe().await, Some(Ok(_)))
+            && is_in_use()
     }
 
     async fn investigate(&self, attempt: &Attempt, failure: &Failure) -> Result<Evidence, Problem> {

@@ -4,7 +4,10 @@
 
 use super::failure::{Failure, Refusal};
 
-/// Why a request may be sent again. Each holds once for a request, and a new credential ten times.
+/// With many bridges, a renewed token may be overtaken by the next before it is used.
+pub const MAX_NEW_CREDENTIALS: usize = 10;
+
+/// Why a request may be sent again. Each but a new credential holds once for a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     NotSent,
@@ -75,10 +78,13 @@ fn proof_in(refusal: &Refusal, evidence: &Evidence) -> Option<Cause> {
 pub struct Retries(Vec<Cause>);
 
 impl Retries {
+    pub fn used(&self, cause: Cause) -> usize {
+        self.0.iter().filter(|used| **used == cause).count()
+    }
+
     pub fn allows(&mut self, cause: Cause) -> bool {
-        // With many bridges, a renewed token may be overtaken by the next.
-        let times = if cause == Cause::NewCredential { 10 } else { 1 };
-        let is_new = self.0.iter().filter(|used| **used == cause).count() < times;
+        let times = if cause == Cause::NewCredential { MAX_NEW_CREDENTIALS } else { 1 };
+        let is_new = self.used(cause) < times;
         self.0.extend(is_new.then_some(cause));
         is_new
     }

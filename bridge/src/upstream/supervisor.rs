@@ -19,6 +19,7 @@ use super::http::Login;
 use super::listener::Finding;
 use super::liveness::Liveness;
 use super::rejections::Rejections;
+use super::retry::MAX_NEW_CREDENTIALS;
 use super::session::{END_TIMEOUT, Session};
 use super::stall::Stall;
 use super::target::Target;
@@ -121,8 +122,10 @@ impl Upstream {
             }
             connected => connected,
         };
-        // Another bridge may have renewed the sign-in once more meanwhile.
-        if matches!(connected, Err(Problem::TokenRejected { origin: TokenOrigin::SignIn(SignInNeed::Again), .. })) {
+        for _ in 1..MAX_NEW_CREDENTIALS {
+            let Err(Problem::TokenRejected { origin: TokenOrigin::SignIn(SignInNeed::Again), .. }) = connected else {
+                break;
+            };
             connected = self.connect_once(Trigger::Background).await;
         }
         match &connected {

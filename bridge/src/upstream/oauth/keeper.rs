@@ -10,10 +10,10 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::grant::Grant;
-use super::renewal::renew;
+use super::renewal::{needs_sign_in, renew};
 use crate::connection::token::Token;
 use crate::connection::{Connection, keychain};
-use crate::problem::{Problem, SignInFault};
+use crate::problem::{Problem, ProblemKind, SignInFault};
 use crate::system::paths::Home;
 
 const RENEWAL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -34,11 +34,21 @@ pub struct Keeper {
 #[derive(Default)]
 struct Held {
     grant: Option<(Grant, Token)>,
-    is_refused: bool,
+    next: Option<NextToken>,
     /// How many of its own tokens in a row the app has refused without ever taking them, and when it did the last.
     fruitless: Option<(u32, Instant)>,
     not_before: Option<Instant>,
     renewing: Option<Renewing>,
+    /// The settings say so too, unless they could not be written.
+    has_ended: bool,
+}
+
+/// Where the next token comes from, after one is refused.
+#[derive(Clone, Copy, PartialEq)]
+enum NextToken {
+    Refresh,
+    /// During a rest, another bridge may have got one that works.
+    Reread,
 }
 
 impl Keeper {
@@ -57,13 +67,16 @@ impl Keeper {
         endpoint: &Url,
         keychain_timeout: Duration,
     ) -> Result<Token, Problem> {
+        if self.state.borrow().has_ended {
+            return Err(needs_sign_in(app));
+        }
         if self.known().is_none() {
             wait(self.start(app, endpoint), keychain_timeout).await.unwrap_or_else(|| Err(keychain::locked()))?;
         }
         let (is_useless, is_due) = {
-            let Held { grant, is_refused, not_before, .. } = &*self.state.borrow();
+            let Held { grant, next, not_before, .. } = &*self.state.borrow();
             let (is_spent, is_due) = grant.as_ref().map(|(it, _)| (it.is_spent(), it.is_due())).unwrap_or_default();
-            (*is_refused || is_spent, is_due && not_before.is_none_or(|at| at <= Instant::now()))
+            (next.is_some() || is_spent, is_due && not_before.is_none_or(|at| at <= Instant::now()))
         };
         if is_useless {
             let slow =
@@ -80,11 +93,21 @@ impl Keeper {
         let held = &mut *self.state.borrow_mut();
         held.fruitless.take_if(|(_, last)| was_accepted || last.elapsed() > REST);
         let count = held.fruitless.map_or(0, |(count, _)| count);
-        let refused = held.grant.as_ref().filter(|(_, own)| own == token && !held.is_refused && count < MAX_FRUITLESS);
-        // One that another bridge got may only have been overtaken by the next.
-        if let Some(is_from_peer) = refused.map(|(grant, _)| grant.is_from_peer) {
-            (held.is_refused, held.fruitless) = (true, Some((count + u32::from(!is_from_peer), Instant::now())));
+        let is_news = |(_, own): &&(Grant, Token)| own == token && held.next != Some(NextToken::Refresh);
+        match held.grant.as_ref().filter(is_news) {
+            // One that another bridge got may only have been overtaken by the next.
+            Some((grant, _)) if count < MAX_FRUITLESS => {
+                held.fruitless = Some((count + u32::from(!grant.is_from_peer), Instant::now()));
+                held.next = Some(NextToken::Refresh);
+            }
+            Some((grant, _)) if !grant.is_unsaved => held.next = Some(NextToken::Reread),
+            _ => {}
         }
+    }
+
+    /// Whether this token has a successor, or is about to get one.
+    pub fn is_past(&self, token: &Token) -> bool {
+        self.state.borrow().next == Some(NextToken::Refresh) || self.known().as_ref() != Some(token)
     }
 
     /// Joins the renewal under way, or starts one. It runs by itself, so no cancelled request can cut it short.
@@ -93,7 +116,8 @@ impl Keeper {
         if let Some(renewing) = &held.renewing {
             return renewing.clone();
         }
-        let (home, app, endpoint, worn) = (self.home.clone(), app.clone(), endpoint.clone(), held.grant.clone());
+        let worn = held.grant.clone().filter(|(grant, _)| held.next != Some(NextToken::Reread) || grant.is_spent());
+        let (home, app, endpoint) = (self.home.clone(), app.clone(), endpoint.clone());
         let ((done, outcome), (announce, renewing), this) = (oneshot::channel(), watch::channel(None), self.clone());
         let _ = std::thread::Builder::new()
             .spawn(move || drop(done.send(renew(&home, &app, &endpoint, worn.as_ref().map(|it| &it.0)))));
@@ -101,8 +125,9 @@ impl Keeper {
             let renewed = outcome.await.unwrap_or(Err(Problem::Bug)).and_then(|grant| Ok((grant.token()?, grant)));
             let held = &mut *this.state.borrow_mut();
             (held.renewing, held.not_before) = (None, renewed.is_err().then(|| Instant::now() + RETRY_AFTER));
+            held.has_ended = renewed.as_ref().is_err_and(|problem| problem.kind() == ProblemKind::TokenRejected);
             announce.send_replace(Some(
-                renewed.map(|(token, grant)| (held.grant, held.is_refused) = (Some((grant, token)), false)),
+                renewed.map(|(token, grant)| (held.grant, held.next) = (Some((grant, token)), None)),
             ));
         });
         held.renewing.insert(renewing).clone()
