@@ -89,9 +89,7 @@ impl<'a> Change<'a> {
         {
             wanted[field] = on.into();
         }
-        let is_new = self.put_entry(client, &site, name, &wanted, request.force)?;
-        self.approve(client, &site, name, is_new)?;
-        self.draft.ledger.record(name, &site);
+        self.set_up(client, &site, name, &wanted, request.force)?;
         for other in sites::all(self.environment, client, name, &self.draft.ledger) {
             if request.only_here
                 && other.entries != site.entries
@@ -104,6 +102,21 @@ impl<'a> Change<'a> {
         self.clear_the_way(request, &site, &wanted, &survey)?;
         let notes = coverage::notes(self.environment, request, &site, &connection, &mut self.draft, &survey);
         notes.into_iter().for_each(|note| self.note(note));
+        Ok(())
+    }
+
+    /// Writes, approves and records one entry.
+    pub fn set_up(
+        &mut self,
+        client: &'static Client,
+        site: &Site,
+        name: &str,
+        wanted: &Value,
+        force: bool,
+    ) -> Result<(), Problem> {
+        let is_new = self.put_entry(client, site, name, wanted, force)?;
+        self.approve(client, site, name, is_new)?;
+        self.draft.ledger.record(name, site);
         Ok(())
     }
 

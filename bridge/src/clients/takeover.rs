@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::apply::{apply, prepare};
 use super::change::Change;
-use super::client::{APPROVED, Client, REFUSED, Site};
+use super::client::{APPROVED, Client, REFUSED, Scope, Site};
 use super::edit::{Displaced, sample};
 use super::entry::mode_of;
 use super::plan::Plan;
-use super::survey::ClientEntry;
+use super::survey::{ClientEntry, Survey};
 use super::{backups, installed_copy};
 use crate::connection::secrets::Secrets;
 use crate::problem::{Problem, Unfit};
@@ -27,6 +27,9 @@ const TRANSPORT_FIELDS: &str = "args bearer_token bearer_token_env_var command c
 pub struct Original {
     site: Site,
     text: Displaced,
+    /// Footbridge's own entry for the same app, which went so that the client would not list each tool twice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    duplicate: Option<Site>,
 }
 
 /// `keep` must have stored the original by the time it returns. Without a `bridge` to copy, nothing is written.
@@ -38,10 +41,12 @@ pub fn take_over(
     keep: &dyn Fn(Original) -> Result<(), Problem>,
     bridge: Option<&Path>,
 ) -> Result<Plan, Problem> {
-    let planned = prepare(environment, &|change| replace(change, connection, entry, secrets).map(drop))?.plan;
+    let survey = Survey::new(environment, None);
+    let work = |change: &mut Change| replace(change, &survey, connection, entry, secrets);
+    let planned = prepare(environment, &|change| work(change).map(drop))?.plan;
     let Some(bridge) = bridge else { return Ok(planned) };
     installed_copy::refresh(environment, bridge)?;
-    let plan = apply(environment, &|change| keep(replace(change, connection, entry, secrets)?))?;
+    let plan = apply(environment, &|change| keep(work(change)?))?;
     backups::scrub(&Home::of(environment), secrets).map(|()| plan)
 }
 
@@ -64,13 +69,25 @@ pub fn give_back(
             keep_approval(change, client, site, name)?;
         }
         change.draft.open(client, &site.entries)?.document.traces.take_back(&key, name, original.text.clone());
-        change.uninstall(client, site, connection, false)
+        change.uninstall(client, site, connection, false)?;
+        match original.duplicate.as_ref().filter(|_| present.is_some()) {
+            Some(own) if change.draft.entry(client, own, connection)?.is_none() => {
+                change.set_up(client, own, connection, &change.launch.bridge_entry(client, connection), false)
+            }
+            _ => Ok(()),
+        }
     };
     let plan = if is_dry { prepare(environment, &work)?.plan } else { apply(environment, &work)? };
     Ok(Plan { after: vec![client.after.to_owned()], ..plan })
 }
 
-fn replace(change: &mut Change, connection: &str, entry: &ClientEntry, secrets: &Secrets) -> Result<Original, Problem> {
+fn replace(
+    change: &mut Change,
+    survey: &Survey,
+    connection: &str,
+    entry: &ClientEntry,
+    secrets: &Secrets,
+) -> Result<Original, Problem> {
     let ClientEntry { client, name, value, .. } = entry;
     let site = Site { alias: Some(name.clone()).filter(|name| name != connection), ..entry.site.clone() };
     change.launch.check()?;
@@ -97,7 +114,48 @@ fn replace(change: &mut Change, connection: &str, entry: &ClientEntry, secrets: 
     change.draft.ledger.record(connection, &site);
     change.touched(client, &site.entries, client.after);
     change.secrets = secrets.clone();
-    Ok(Original { site, text })
+    let mut duplicate = duplicate_of(change, client, &site, connection)?;
+    match &duplicate {
+        Some(own) if is_in_effect(change, survey, client, &site, connection, &wanted)? => {
+            change.uninstall(client, own, connection, false)?;
+        }
+        _ => duplicate = None,
+    }
+    Ok(Original { site, text, duplicate })
+}
+
+/// An entry that Footbridge made under the connection's name, for no folder that `taken` does not cover.
+fn duplicate_of(
+    change: &mut Change,
+    client: &'static Client,
+    taken: &Site,
+    connection: &str,
+) -> Result<Option<Site>, Problem> {
+    let is_covered = |own: &&Site| {
+        let is_beside = own.entries == taken.entries && own.project_key == taken.project_key;
+        let is_narrower = client.has_scopes && own.scope == Scope::Home && taken.scope == Scope::User;
+        own.client == taken.client && own.alias.is_none() && taken.alias.is_some() && (is_beside || is_narrower)
+    };
+    let Some(own) = change.draft.ledger.sites_of(connection).iter().find(is_covered).cloned() else { return Ok(None) };
+    // With fields that the user added, it is more than a duplicate.
+    let is_plain =
+        change.draft.entry(client, &own, connection)? == Some(change.launch.bridge_entry(client, connection));
+    Ok(is_plain.then_some(own))
+}
+
+fn is_in_effect(
+    change: &mut Change,
+    survey: &Survey,
+    client: &'static Client,
+    site: &Site,
+    connection: &str,
+    entry: &Value,
+) -> Result<bool, Problem> {
+    if client.switch_to_turn_on(entry).is_some() || !survey.obstacles(client, site, connection, entry).is_empty() {
+        return Ok(false);
+    }
+    let (Some(path), name) = (&site.approvals, site.name(connection)) else { return Ok(true) };
+    change.draft.open(client, path)?.with(|file| Ok(file.lists(APPROVED, name)? && !file.lists(REFUSED, name)?))
 }
 
 /// The user's consent, or refusal, goes with the name. It is noted so that uninstalling does not take it for ours.

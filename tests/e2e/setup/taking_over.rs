@@ -92,6 +92,56 @@ fn disconnecting_takes_the_entry_out_and_removing_gives_the_users_own_back() {
     assert_eq!((read_json(&home, DESKTOP), keyring.count(), own_folder(&home).exists()), (before, 0, false));
 }
 
+/// An app that the user has connected, and has an entry of their own for. Returns the files before and after connecting.
+fn connected_twice(home: &Home, app: &MockApp, client: &str) -> [Vec<(PathBuf, String)>; 2] {
+    let before = client_files(home);
+    home.run(&["add", "studio", "--endpoint", &app.url()]);
+    home.run(&["install", "studio", "--client", client]);
+    [before, client_files(home)]
+}
+
+fn names_in(home: &Home, file: &str) -> Vec<String> {
+    read_json(home, file)["mcpServers"].as_object().unwrap().keys().cloned().collect()
+}
+
+#[test]
+fn a_client_that_was_connected_already_is_left_with_one_entry_for_the_app() {
+    for (client, file) in [("claude-code", MCP), ("claude-desktop", DESKTOP)] {
+        let (home, app) = (Home::new(), MockApp::legacy());
+        home.write(file, servers(json!({"mine": remote(&app.url(), &[])})));
+        home.write(APPROVALS, r#"{"enabledMcpjsonServers": ["mine"]}"#);
+        let [before, connected] = connected_twice(&home, &app, client);
+        home.run(&["import", "mine"]);
+        assert_eq!(names_in(&home, file), ["mine"]);
+        assert_eq!(read_json(&home, APPROVALS)["enabledMcpjsonServers"], json!(["mine"]));
+        launch(&home, &entry(&home, file, "mine")).assert_works();
+        home.run(&["import", "mine", "--undo"]);
+        assert_eq!(client_files(&home), connected);
+        home.run(&["import", "mine"]);
+        home.run(&["remove", "studio"]);
+        assert_eq!(client_files(&home), before);
+    }
+}
+
+#[test]
+fn footbridges_own_entry_stays_beside_one_that_the_client_would_not_use_everywhere() {
+    let app = MockApp::legacy();
+    let mine = remote(&app.url(), &[]);
+    let switched_off = json!({"url": app.url(), "disabled": true});
+    for (client, file, mine, settings) in [
+        ("claude-code", MCP, &mine, json!({})),
+        ("claude-code", MCP, &mine, json!({"enabledMcpjsonServers": ["mine"], "permissions": {"deny": ["mcp__mine"]}})),
+        ("windsurf", ".codeium/windsurf/mcp_config.json", &switched_off, json!({})),
+    ] {
+        let home = Home::new();
+        home.write(file, servers(json!({ "mine": mine })));
+        home.write(APPROVALS, settings.to_string());
+        connected_twice(&home, &app, client);
+        home.run(&["import", "mine"]);
+        assert_eq!(names_in(&home, file), ["mine", "studio"], "{client}, {settings}");
+    }
+}
+
 #[test]
 fn a_filter_of_tools_still_holds_and_a_pattern_covers_tools_that_come_later() {
     let (home, app) = (Home::new(), MockApp::legacy());
