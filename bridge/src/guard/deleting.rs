@@ -1,6 +1,6 @@
 //! Whether a tool's name suggests that it deletes.
 
-use super::words::{JOINS, READS, Sign, is_separator, words_of};
+use super::words::{JOINS, READS, Sign, is_separator, surely_reads, words_of};
 
 /// No innocent word holds one of these, so they count inside run-together names too.
 const DELETES_ANYWHERE: [&str; 4] = ["delete", "remove", "destroy", "purge"];
@@ -18,8 +18,6 @@ const MAY_DELETE: [&str; 17] = [
 /// What follows one of those in a run-together name, as in "droptable" but not "dropdown".
 const THINGS: [&str; 12] =
     ["all", "cache", "data", "database", "db", "file", "history", "index", "item", "key", "log", "table"];
-/// Those words for reading that never name a thing.
-const ONLY_VERBS: [&str; 6] = ["describe", "find", "get", "has", "is", "show"];
 const NAMES_A_THING: [&str; 3] = ["deletion", "removal", "trash"];
 
 pub fn deletes(tool: &str) -> Sign {
@@ -38,11 +36,9 @@ pub fn deletes(tool: &str) -> Sign {
     // "list_trash" looks at a thing; "find_and_trash" does two.
     let only_looks =
         words[..suspect].iter().any(|word| READS.contains(word)) && !words.iter().any(|word| JOINS.contains(word));
-    // In "shopping_list_clear" the list is a thing, and the last word is what is done to it.
-    let ends_in_a_verb = suspect + 1 == words.len()
-        && !NAMES_A_THING.contains(&words[suspect])
-        && !PAST_TENSES.contains(&words[suspect]);
-    let is_done_to_it = ends_in_a_verb && !ONLY_VERBS.contains(&words[0]);
+    // In "shopping_list_clear" the list is a thing, and what follows is done to it.
+    let is_a_verb = !NAMES_A_THING.contains(&words[suspect]) && !PAST_TENSES.contains(&words[suspect]);
+    let is_done_to_it = is_a_verb && !surely_reads(&words[..suspect]);
     if only_looks && !is_done_to_it { Sign::No } else { Sign::Probably }
 }
 
@@ -75,6 +71,7 @@ mod tests {
         );
         check(Sign::Probably, "rm fs.del dropTable droptable clearlogs empty_trash find_and_trash mark_deleted");
         check(Sign::Probably, "shopping_list_clear query_cache_clear search_index_drop todo_list_reset");
+        check(Sign::Probably, "shopping_list_clear_completed_items todo_list_clear_all search_index_drop_table");
     }
 
     #[test]
@@ -83,7 +80,7 @@ mod tests {
             Sign::No,
             "move model delay deliver remote_control swipe swiped wiper_on eraser_size cameraselect dropdown backdrop \
              nuclear clearance preset alarm format undelete list_deleted getRemovedItems mail.list_trash get_drop_rate \
-             get_last_reset browser_drag_and_drop",
+             get_last_reset game_get_drop_rate browser_drag_and_drop",
         );
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a tool's name suggests that it runs any code: a command, a shell, a script, SQL or a named language.
 
-use super::words::{JOINS, READS, Sign, words_of};
+use super::words::{JOINS, READS, Sign, surely_reads, words_of};
 
 /// Shells and languages. To name one is to use it, unless the name says what else is done.
 const RUNNERS: [&str; 38] = [
@@ -136,7 +136,11 @@ fn sign_of(words: &[&str]) -> Sign {
     let is_bare = |list: &[&str]| has(list) && words.iter().all(|word| list.contains(word) || FILLERS.contains(word));
     let last = words.last().copied().unwrap_or_default();
     if only_looks {
-        Sign::No
+        // In "search_index_run_script" the search is a thing.
+        let runs_a_thing =
+            |pair: &[&str]| RUNS.contains(&pair[0]) && (RUNNERS.contains(&pair[1]) || RUNNABLES.contains(&pair[1]));
+        let verb = words.windows(2).position(runs_a_thing);
+        if verb.is_some_and(|verb| !surely_reads(&words[..verb])) { Sign::Probably } else { Sign::No }
     } else if is_fed
         || (has(&RUNS) && (has(&RUNNERS) || has(&RUNNABLES)))
         || is_bare(&RUNNERS)
@@ -199,7 +203,8 @@ mod tests {
         );
         check(
             Sign::Probably,
-            "fusion_mcp_execute browser_evaluate run run_query write_query code_interpreter os_command",
+            "fusion_mcp_execute browser_evaluate run run_query write_query code_interpreter os_command \
+             search_index_run_script",
         );
     }
 

@@ -4,6 +4,8 @@ use heck::ToSnakeCase;
 
 pub const READS: [&str; 11] =
     ["count", "describe", "find", "get", "has", "is", "list", "query", "read", "search", "show"];
+/// Those that never name a thing, as "list" does in "shopping_list_clear".
+const ONLY_VERBS: [&str; 6] = ["describe", "find", "get", "has", "is", "show"];
 pub const JOINS: [&str; 3] = ["and", "or", "then"];
 /// With these, a name only looks as if it reads.
 const ALSO_READS: [&str; 7] = ["browse", "fetch", "inspect", "look", "lookup", "preview", "view"];
@@ -27,6 +29,11 @@ pub fn words_of(tool: &str) -> Vec<String> {
 
 pub fn is_separator(c: char) -> bool {
     !c.is_alphabetic()
+}
+
+/// Whether the words before a verb make a noun of it, as in "get_last_reset".
+pub fn surely_reads(before: &[&str]) -> bool {
+    before.first().is_some_and(|word| ONLY_VERBS.contains(word)) || before.contains(&"get")
 }
 
 /// Only ever a suggestion to the user: it allows nothing.
