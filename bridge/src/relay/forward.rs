@@ -79,10 +79,11 @@ impl Forwarder {
     /// A legacy client cannot read a modern app's `input_required`, so it is asked by requests and the call sent again.
     async fn supply_input(&self, call: &Rc<Call>, mut answer: Answer) -> Outcome {
         let mut failure = InputFailure::Endless { rounds: MAX_ROUNDS };
-        for round in 0..MAX_ROUNDS {
+        for round in 0..=MAX_ROUNDS {
             let required = (answer.era == Era::Modern).then(|| InputRequired::read(&answer.result)).flatten();
             let Some(InputRequired { requests, state }) = required else { return Ok(answer) };
             let responses = match (requests.is_empty(), &state) {
+                _ if round == MAX_ROUNDS => break,
                 // Sending the very same request again would run it again.
                 (true, None) => Err(InputFailure::Unspecified),
                 (true, Some(_)) => {

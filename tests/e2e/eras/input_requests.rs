@@ -93,6 +93,22 @@ fn a_modern_app_that_never_stops_asking_is_given_up_on() {
 }
 
 #[test]
+fn a_result_in_the_last_round_counts() {
+    let (_home, app, mut client) = connected(MockApp::of(Era::Modern));
+    let rounds = std::sync::Mutex::new(0..64);
+    app.tool("ask", move |x| match rounds.lock().unwrap().next() {
+        Some(_) => x.result(json!({"resultType": "input_required", "inputRequests": roots_wanted()})),
+        None => x.text("done"),
+    });
+    let call = client.begin_call("ask", json!({}));
+    for _ in 0..64 {
+        let question = client.incoming("roots/list");
+        client.answer(&question, json!({"roots": []}));
+    }
+    assert_eq!(text_of(&client.reply(call)), "done");
+}
+
+#[test]
 fn a_modern_app_that_only_asks_to_be_called_again_is_called_again() {
     let (_home, app, mut client) = connected(modern_app_asking(json!({})));
     assert_eq!(json_of(&client.call("ask", json!({}))), Value::Null);
