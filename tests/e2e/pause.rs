@@ -26,18 +26,23 @@ fn a_pause_stops_the_next_request_of_any_kind_and_leaves_the_lists() {
 }
 
 #[test]
-fn an_answer_given_during_a_pause_does_not_reach_the_app() {
-    let (home, app) = studio(&[]);
-    let [(method, params, answer), ..] = questions();
-    asking_tool(&app, method, params);
-    let mut client = home.serve(&["studio"]);
-    client.capabilities = json!({"elicitation": {}});
-    let mut client = client.legacy();
-    let id = client.begin_call("ask", json!({}));
-    let question = client.incoming(method);
-    home.run(&["pause"]);
-    client.answer(&question, answer);
-    assert_mentions(&json_of(&client.reply(id))["error"].to_string(), &["paused"]);
+fn an_answer_given_during_a_pause_does_not_reach_the_app_even_if_the_settings_are_then_damaged() {
+    for is_damaged in [false, true] {
+        let (home, app) = studio(&["--access", "no-deletes"]);
+        let [(method, params, answer), ..] = questions();
+        asking_tool(&app, method, params);
+        let mut client = home.serve(&["studio"]);
+        client.capabilities = json!({"elicitation": {}});
+        let mut client = client.legacy();
+        let id = client.begin_call("ask", json!({}));
+        let question = client.incoming(method);
+        home.run(&["pause"]);
+        if is_damaged {
+            std::fs::write(home.settings_file(), "{,").unwrap();
+        }
+        client.answer(&question, answer);
+        assert_mentions(&json_of(&client.reply(id))["error"].to_string(), &["paused"]);
+    }
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::system::paths::Home;
 
 /// A call asks several times in a row. No other process can save a change and then send a request in so short a time.
 const ONE_MOMENT: Duration = Duration::from_micros(20);
+/// A call that ends this soon is recorded, or not, by the settings that it was sent under.
+const QUICK_CALL: Duration = Duration::from_millis(1);
 
 type Resolved = Result<Rc<Connection>, Problem>;
 
@@ -59,11 +61,15 @@ impl Config {
 
     /// The connection as the settings have it now. It is the same `Rc` for as long as nothing in it changes.
     pub fn current(&self) -> Resolved {
+        self.as_of(ONE_MOMENT)
+    }
+
+    fn as_of(&self, max_age: Duration) -> Resolved {
         if let Some(app) = &self.fixed {
             return Ok(app.clone());
         }
         let mut loaded = self.loaded.borrow_mut();
-        let stamp = self.stamp();
+        let stamp = self.stamp(max_age);
         if loaded.stamp != Some(stamp) {
             let current = self.load(&loaded);
             loaded.stamp = Some(stamp).filter(|_| !matches!(current, Err(Problem::SettingsUnreadable { .. })));
@@ -81,8 +87,8 @@ impl Config {
     }
 
     /// For what would reach the app other than as a request.
-    pub fn is_paused(&self) -> bool {
-        self.current().is_ok_and(|app| app.is_paused)
+    pub fn may_be_paused(&self) -> bool {
+        !self.current().is_ok_and(|app| !app.is_paused)
     }
 
     /// For wording, and for anything else that must go on when the settings cannot be read.
@@ -92,14 +98,14 @@ impl Config {
 
     /// Settings that were never read may well say no, and a connection that was removed leaves no trace.
     pub fn wants_activity(&self) -> bool {
-        let is_removed = matches!(self.current(), Err(Problem::UnknownConnection { .. }));
+        let is_removed = matches!(self.as_of(QUICK_CALL), Err(Problem::UnknownConnection { .. }));
         let app = self.last_known();
         app.finder.is_some() && !app.saved.activity_off && !is_removed
     }
 
-    fn stamp(&self) -> Stamp {
+    fn stamp(&self, max_age: Duration) -> Stamp {
         let now = Instant::now();
-        if let Some((_, stamp)) = self.last_look.get().filter(|(then, _)| now - *then < ONE_MOMENT) {
+        if let Some((_, stamp)) = self.last_look.get().filter(|(then, _)| now - *then < max_age) {
             return stamp;
         }
         let stamp =

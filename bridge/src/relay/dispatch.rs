@@ -119,10 +119,14 @@ impl Relay {
             Ok(Message::Notification { method, params }) => self.take_notification(method, params),
             Ok(Message::Response { id, mut reply }) => {
                 // An answer could set off what the app was asking about.
-                if let Err(problem @ (Problem::UnknownConnection { .. } | Problem::Paused { .. })) =
-                    self.config.current().and_then(|app| app.check_unpaused())
-                {
-                    reply = Err(error(INTERNAL_ERROR, problem.report(Reader::Record)));
+                if let Err(problem) = self.config.current().and_then(|app| app.check_unpaused()) {
+                    let why = match problem {
+                        Problem::UnknownConnection { .. } | Problem::Paused { .. } => {
+                            problem.report(Reader::Record).to_string()
+                        }
+                        _ => "Footbridge cannot use its settings, so this app may be paused.".into(),
+                    };
+                    reply = Err(error(INTERNAL_ERROR, why));
                 }
                 self.inbound.elicitations.take_response(id.as_ref(), reply);
             }
@@ -269,9 +273,7 @@ impl Relay {
             "notifications/cancelled" => self.cancel(params.and_then(|params| params.object()).unwrap_or_default()),
             // Anything else without an id could be a call that the permissions have not seen.
             other if other.starts_with("notifications/") => {
-                if let Some(session) =
-                    self.upstream.active.session().filter(|_| self.config.current().is_ok_and(|app| !app.is_paused))
-                {
+                if let Some(session) = self.upstream.active.session().filter(|_| !self.config.may_be_paused()) {
                     spawn_local(async move { session.deliver(&Message::Notification { method, params }).await });
                 }
             }

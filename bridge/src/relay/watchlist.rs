@@ -92,14 +92,14 @@ impl Watchlist {
     }
 
     pub fn catch_up(&self) {
-        if self.is_behind.get() && !self.config.is_paused() {
+        if self.is_behind.get() && !self.config.may_be_paused() {
             let this = self.clone();
             spawn_local(async move { this.tell_the_app().await });
         }
     }
 
     async fn tell_the_app(&self) {
-        self.is_behind.set(self.config.is_paused());
+        self.is_behind.set(self.config.may_be_paused());
         if !self.is_behind.get() {
             self.upstream.active.subscribe(self.subscriptions.resources()).await;
         }
