@@ -41,6 +41,7 @@ scenario("clients are connected, repaired and disconnected, and a broken file is
   await window.click("Repair Claude Code");
   await window.seesNo("Needs repair");
   assert.match(await (await claude(computer, computer.entry("sample-notes"))).call("list_notes"), /Groceries/);
+  await window.sees("Claude Code is using it right now");
 
   await window.click("Disconnect Claude Code");
   await window.sees("If Claude Code is open, it keeps Sample Notes until you restart it");

@@ -87,19 +87,25 @@ export class Window {
   #use(words, within, use) {
     return this.#until(`"${words}" can be used`, async () => {
       const element = await this.run(findControl, words, within);
-      if (element) await use(`element/${Object.values(element)[0]}`);
+      if (element) await use(`element/${Object.values(element)[0]}`, element);
       return element;
     });
   }
 
   click(words, within = "body") {
-    return this.#use(words, within, async (element) => {
+    return this.#use(words, within, async (element, control) => {
       const { x, y, width, height } = await request("GET", `${this.session}/${element}/rect`);
       const spot = [x + width / 2, y + height / 2].map(Math.floor);
       // Two clicks on one spot in quick succession would be a double click.
       if (spot.every((value, axis) => Math.abs(value - this.#lastClick.spot[axis]) < 8)) await sleep(Math.max(0, this.#lastClick.time + 600 - Date.now()));
+      await this.run((control) => {
+        globalThis.clickIsAwaited = true;
+        control.addEventListener("click", () => (globalThis.clickIsAwaited = false), { once: true });
+      }, control);
       await this.#post(`${element}/click`);
       this.#lastClick = { spot, time: Date.now() };
+      // A page that the click has closed answers no more.
+      if (await this.run(() => globalThis.clickIsAwaited).catch(() => false)) throw new Error("The control moved from under the pointer");
     });
   }
 
