@@ -1,7 +1,7 @@
 //! A running bridge, driven as a client drives it and watched through /proc.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -19,8 +19,7 @@ pub struct Bridge {
     line: Vec<u8>,
     last_id: u64,
     pid: u32,
-    stop: Sender<()>,
-    watchdog: Option<JoinHandle<()>>,
+    _watchdog: Watchdog,
     _home: TempDir,
 }
 
@@ -45,13 +44,9 @@ impl Bridge {
             .stderr(Stdio::null())
             .spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        let (pid, (stop, stopped)) = (child.id(), mpsc::channel());
-        let watchdog = Some(thread::spawn(move || {
-            let _ = stopped.recv_timeout(MAX_LIFE);
-            let _ = child.kill().and_then(|()| child.wait());
-        }));
+        let (pid, _watchdog) = (child.id(), Watchdog::over(child));
         let output = BufReader::with_capacity(1 << 16, output);
-        let mut bridge = Self { input, output, line: Vec::new(), last_id: 0, pid, stop, watchdog, _home: home };
+        let mut bridge = Self { input, output, line: Vec::new(), last_id: 0, pid, _watchdog, _home: home };
         bridge.ask("initialize", HELLO, 1, 0)?;
         bridge.input.write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
         Ok(bridge)
@@ -61,6 +56,12 @@ impl Bridge {
     pub fn call(&mut self, count: usize, bytes: usize, more_arguments: &str) -> io::Result<()> {
         let params = format!(r#"{{"name":"fill","arguments":{{"bytes":{bytes}{more_arguments}}}}}"#);
         self.ask("tools/call", &params, count, bytes)
+    }
+
+    /// Closes its input, as a client does, and waits for it to end.
+    pub fn leave(mut self) -> io::Result<()> {
+        drop(self.input);
+        io::copy(&mut self.output, &mut io::sink()).map(drop)
     }
 
     fn ask(&mut self, method: &str, params: &str, mut count: usize, least_bytes: usize) -> io::Result<()> {
@@ -97,10 +98,27 @@ impl Bridge {
     }
 }
 
-impl Drop for Bridge {
+/// Kills the process when dropped, or after `MAX_LIFE`.
+struct Watchdog {
+    stop: Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Watchdog {
+    fn over(mut child: Child) -> Self {
+        let (stop, stopped) = mpsc::channel();
+        let thread = Some(thread::spawn(move || {
+            let _ = stopped.recv_timeout(MAX_LIFE);
+            let _ = child.kill().and_then(|()| child.wait());
+        }));
+        Self { stop, thread }
+    }
+}
+
+impl Drop for Watchdog {
     fn drop(&mut self) {
         let _ = self.stop.send(());
-        let _ = self.watchdog.take().map(JoinHandle::join);
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 

@@ -26,6 +26,7 @@ const FIGURES: [&str; 7] = [
 fn main() -> io::Result<()> {
     match &env::args().skip(1).collect::<Vec<_>>()[..] {
         [flag, address] if flag == "--floor" => floor::relay(address),
+        [flag, footbridge @ ..] if flag == "--exercise" => exercise(footbridge),
         [footbridge, peers] => {
             let app = app::start()?;
             let url = format!("http://{app}/mcp");
@@ -74,6 +75,23 @@ fn one_round(command: &[String]) -> io::Result<[f64; FIGURES.len()]> {
         percentile(50, milliseconds(3, || bridge.call(1, 8 * MIB, ""))?),
         bridge.memory_mib("VmHWM")?,
     ])
+}
+
+/// An ordinary session by address and one by discovery file, for `scripts/layout` to watch.
+fn exercise(footbridge: &[String]) -> io::Result<()> {
+    let (url, folder) = (format!("http://{}/mcp", app::start()?), tempfile::tempdir()?);
+    let file = folder.path().join("server.json");
+    fs::write(&file, serde_json::json!({ "mcp": url, "token": "exercise-token" }).to_string())?;
+    for way in [["serve", "--endpoint", &url], ["serve", "--discovery-file", &file.to_string_lossy()]] {
+        let mut bridge = Bridge::start(&[footbridge, &words(&way)].concat())?;
+        bridge.call(64, 16, "")?;
+        bridge.call(1, MIB, "")?;
+        bridge.call(1, MIB, r#","stream":true"#)?;
+        // Long enough for the timers of an idle bridge to run.
+        thread::sleep(IDLE_TIME);
+        bridge.leave()?;
+    }
+    Ok(())
 }
 
 /// Time and memory up to the message limit, each size in a bridge of its own.
