@@ -185,9 +185,18 @@ export class Window {
     await computer.closeWindow(title, "Return");
   }
 
+  /** What follows an element's size is set only as a frame is drawn. */
+  #drawn() {
+    return this.run(async () => {
+      await Promise.all([...document.images].map((image) => image.decode()));
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    });
+  }
+
   /** Fails on any accessibility violation. If SCREENSHOTS names a folder, saves a picture under light/ or dark/ there. */
   async inspect(name) {
     await this.run(() => Promise.allSettled(document.getAnimations().filter((it) => it.transitionProperty).map((it) => it.finished)));
+    await this.#drawn();
     if (process.env.SCREENSHOTS) await this.screenshot(path.join(process.env.SCREENSHOTS, this.computer.theme, `${name}.png`));
     if (await this.run(() => !window.axe)) await this.#post("execute/sync", { script: axe.source, args: [] });
     const violations = await this.run(async () =>
@@ -199,10 +208,7 @@ export class Window {
   }
 
   async screenshot(file) {
-    await this.run(async () => {
-      await Promise.all([...document.images].map((image) => image.decode()));
-      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-    });
+    await this.#drawn();
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, await request("GET", `${this.session}/screenshot`), "base64");
   }
