@@ -142,3 +142,20 @@ fn a_survey_sees_no_change_when_claude_code_saves_only_its_own_business() {
     save(serde_json::json!({ "projects": { project: { "disabledMcpServers": ["indigo"] } } }));
     assert!(survey.refresh() && !survey.clients(&app).unwrap()[0].is_set_up());
 }
+
+#[test]
+fn among_hundreds_of_projects_a_new_file_is_seen_at_the_next_look() {
+    let world = World::with(&["claude-code"]);
+    let projects = Vec::from_iter((0..200).map(|number| world.home.path().join(format!("project-{number}"))));
+    projects.iter().for_each(|project| fs::create_dir(project).unwrap());
+    let listed = projects.iter().map(|project| (project.display().to_string(), serde_json::json!({})));
+    let state = serde_json::json!({ "projects": serde_json::Map::from_iter(listed) });
+    fs::write(world.home.path().join(".claude.json"), state.to_string()).unwrap();
+    let mut survey = Survey::new(&world.environment, None);
+    survey.other_entries(&Connection::listed("indigo", &world.environment).unwrap(), &Default::default());
+    assert!(!survey.refresh());
+    for project in &projects[..10] {
+        fs::write(project.join(".mcp.json"), r#"{"mcpServers": {"theirs": {}}}"#).unwrap();
+        assert!(survey.refresh(), "{project:?}");
+    }
+}

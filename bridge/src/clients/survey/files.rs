@@ -8,14 +8,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::absent::Absent;
 use crate::clients::client::{APPROVED, Client, REFUSED, Scope, Site};
 use crate::clients::draft::{broken, read};
 use crate::clients::edit::{Document, Traces};
 use crate::problem::Problem;
 use crate::system::files::Stamp;
-
-/// Each project has a few files that could appear. Past this many, they are looked for in turns.
-const MAX_ABSENT_A_LOOK: usize = 300;
 
 /// An absent file reads as null.
 #[derive(Debug, Default, PartialEq)]
@@ -39,7 +37,7 @@ type Read = Result<Arc<Outline>, Problem>;
 pub struct Files {
     outlines: RefCell<HashMap<PathBuf, Kept>>,
     marks: RefCell<Vec<(PathBuf, Seen)>>,
-    turn: usize,
+    absent: Absent,
 }
 
 struct Kept {
@@ -47,6 +45,8 @@ struct Kept {
     client: &'static Client,
     role: Role,
     read: Read,
+    /// Whether it is left to `Absent`.
+    is_awaited: bool,
 }
 
 #[derive(PartialEq)]
@@ -57,7 +57,8 @@ enum Seen {
 
 impl Files {
     pub fn read(&self, client: &'static Client, path: &Path, role: Role) -> Read {
-        let keep = || Kept { stamp: Stamp::of(path), client, role, read: outline(client, path, role) };
+        let keep =
+            || Kept { stamp: Stamp::of(path), client, role, read: outline(client, path, role), is_awaited: false };
         self.outlines.borrow_mut().entry(path.to_owned()).or_insert_with(keep).read.clone()
     }
 
@@ -99,11 +100,16 @@ impl Files {
             Seen::Stamp(stamp) => Stamp::of(path) != *stamp,
         });
         let outlines = self.outlines.get_mut();
-        let turns = outlines.len().div_ceil(MAX_ABSENT_A_LOOK).max(1);
-        self.turn = (self.turn + 1) % turns;
-        for (index, (path, kept)) in outlines.iter_mut().enumerate() {
-            let is_due = kept.stamp != Stamp::default() || index % turns == self.turn;
-            if let Some(stamp) = is_due.then(|| Stamp::of(path)).filter(|stamp| *stamp != kept.stamp) {
+        for path in self.absent.take_due() {
+            outlines.entry(path).and_modify(|kept| kept.is_awaited = false);
+        }
+        for (path, kept) in outlines.iter_mut().filter(|(_, kept)| !kept.is_awaited) {
+            let stamp = Stamp::of(path);
+            if stamp == Stamp::default() {
+                self.absent.add(path);
+                kept.is_awaited = true;
+            }
+            if stamp != kept.stamp {
                 let read = outline(kept.client, path, kept.role);
                 has_changed |= read != kept.read;
                 (kept.stamp, kept.read) = (stamp, read);

@@ -1,5 +1,6 @@
 //! What is in effect on this computer, whoever wrote it. Nothing is written, and nothing is contacted.
 
+mod absent;
 mod extensions;
 mod files;
 mod hiding;
