@@ -45,7 +45,7 @@ pub mod internal {
             known_tools, known_tools_file, restore, set_paused, shown_address, undo_add,
         };
     }
-    pub use crate::connection::address::{is_local, masked, parse_address};
+    pub use crate::connection::address::{is_local, is_loopback, masked, parse_address};
     pub use crate::connection::local_secret::find_local_secret;
     pub use crate::connection::name::suggest_name;
     pub use crate::connection::presence::{clients_using, folder as presence_folder};

@@ -14,8 +14,8 @@ use super::sync::Waker;
 use super::watch::{ANY_FILE, Watch};
 use crate::heap;
 
-/// Clients' files are many and scattered, so they are looked at rather than watched.
-const CLIENTS_INTERVAL: Duration = Duration::from_secs(2);
+/// Clients' files are many and scattered, so they are looked at rather than watched. A change shows within five seconds.
+const CLIENTS_INTERVAL: Duration = Duration::from_secs(4);
 const WHILE_OPEN: Duration = Duration::from_secs(1);
 /// An app that crashes leaves its discovery file behind, and some folders cannot be watched.
 const WHILE_UNSURE: Duration = Duration::from_secs(5);
@@ -60,7 +60,7 @@ pub fn follow(followed: &Weak<Board>, environment: &Environment, waker: Waker, w
 fn wait(board: &Weak<Board>, wakes: &Receiver<()>, pause: Duration) {
     let began = Instant::now();
     loop {
-        if wakes.recv_timeout(pause.min(CLIENTS_INTERVAL)).is_ok() {
+        if wakes.recv_timeout(pause.saturating_sub(began.elapsed()).min(CLIENTS_INTERVAL)).is_ok() {
             return thread::sleep(SETTLE);
         }
         if began.elapsed() >= pause || board.upgrade().is_none_or(|board| board.have_clients_changed()) {

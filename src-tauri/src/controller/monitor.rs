@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use footbridge::internal::{
     Connection, Home, Location, Prober, Problem, ProblemKind, Rejections, Reports, SignInNeed, TokenOrigin,
-    TokenSource, is_local,
+    TokenSource, is_local, is_loopback,
 };
 
 use super::bridge::Bridge;
@@ -16,6 +16,8 @@ use super::sync::{Waker, locked};
 
 /// With the two seconds a probe may take, a change shows within five.
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
+/// Plain HTTP on this computer is answered or refused at once.
+const LOOPBACK_INTERVAL: Duration = Duration::from_secs(4);
 /// For an app on the internet, and for one that logs each refused certificate.
 const SPARING_INTERVAL: Duration = Duration::from_secs(30);
 
@@ -75,7 +77,9 @@ impl Monitor {
                     });
                 }
                 report(&health, &shared, &waker);
-                message = match messages.recv_timeout(PROBE_INTERVAL) {
+                let is_quick =
+                    health.location.as_ref().is_some_and(|at| is_loopback(&at.url) && at.url.scheme() == "http");
+                message = match messages.recv_timeout(if is_quick { LOOPBACK_INTERVAL } else { PROBE_INTERVAL }) {
                     Ok(message) => message,
                     Err(RecvTimeoutError::Timeout) => Signal::Probe,
                     Err(RecvTimeoutError::Disconnected) => return,
