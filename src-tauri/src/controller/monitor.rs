@@ -1,7 +1,7 @@
 //! A thread for each saved app, so that one which is slow to answer delays no other.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -79,7 +79,8 @@ impl Monitor {
                 report(&health, &shared, &waker);
                 let is_quick =
                     health.location.as_ref().is_some_and(|at| is_loopback(&at.url) && at.url.scheme() == "http");
-                message = match messages.recv_timeout(if is_quick { LOOPBACK_INTERVAL } else { PROBE_INTERVAL }) {
+                let pause = until_beat(if is_quick { LOOPBACK_INTERVAL } else { PROBE_INTERVAL });
+                message = match messages.recv_timeout(pause) {
                     Ok(message) => message,
                     Err(RecvTimeoutError::Timeout) => Signal::Probe,
                     Err(RecvTimeoutError::Disconnected) => return,
@@ -152,6 +153,12 @@ impl Drop for Monitor {
     fn drop(&mut self) {
         let _ = self.inbox.send(Signal::Stop);
     }
+}
+
+/// All monitors keep one beat, so that the processor wakes once for all apps.
+fn until_beat(interval: Duration) -> Duration {
+    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+    interval - Duration::from_nanos_u128(FIRST.elapsed().as_nanos() % interval.as_nanos())
 }
 
 /// Asking an app that is known to want a sign-in would only count as a failed login.
