@@ -83,13 +83,14 @@ await withApps(20, async (computer) => {
 });
 
 await withApps(2, async (computer, [found, addressed]) => {
-  await idle(computer, "with 2 apps");
+  addressed.quit();
+  await idle(computer, "with 2 apps, one of them not running");
   const tray = await Tray.find(computer);
   for (const [change, line] of [
     [() => fs.rmSync(computer.path(PUBLISHED)), "app0: Not running"],
     [() => found.publish(PUBLISHED), "app0: Ready"],
-    [addressed.quit, "app1: Not running"],
     [addressed.restart, "app1: Ready"],
+    [addressed.quit, "app1: Not running"],
   ]) {
     const start = Date.now();
     await change();

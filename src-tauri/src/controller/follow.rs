@@ -31,17 +31,17 @@ pub fn follow(followed: &Weak<Board>, environment: &Environment, waker: Waker, w
         flag.store(true, Ordering::Relaxed);
         waker.wake();
     });
-    let (mut covered, mut pause) = (Vec::new(), Duration::ZERO);
+    let (mut covered, mut covered_at) = (Vec::new(), Instant::now());
     while let Some(board) = followed.upgrade() {
         let files = files_to_watch(environment);
         let changed = files_changed.swap(false, Ordering::Relaxed);
-        if changed || watch.has_gaps || files != covered || pause == WHILE_IDLE {
-            covered.clone_from(&files);
+        if changed || watch.has_gaps || files != covered || covered_at.elapsed() >= WHILE_IDLE {
+            (covered, covered_at) = (files.clone(), Instant::now());
             watch.cover(files);
             board.probe_all();
         }
         board.refresh();
-        pause = if board.is_window_open() {
+        let pause = if board.is_window_open() {
             WHILE_OPEN
         } else if watch.has_gaps || board.has_found_files() {
             WHILE_UNSURE

@@ -54,7 +54,9 @@ impl Health {
         let afresh = Self { reports: self.reports.clone(), round: self.round, ..Self::default() };
         match answer {
             Err(problem) => {
-                *self = Self { verdict: Some(Err(problem)), round: self.round + 1, ..afresh };
+                // Only an app that was there can have a check under way. One that stays away must change nothing.
+                let round = self.round + u64::from(self.location.is_some());
+                *self = Self { verdict: Some(Err(problem)), round, ..afresh };
                 return None;
             }
             Ok(location) if self.location.as_ref() != Some(&location) => {
@@ -142,6 +144,17 @@ mod tests {
     #[test]
     fn an_app_that_is_still_starting_is_checked_ever_more_rarely() {
         assert_eq!(checks_in_an_hour(&Err(Problem::NotAnswering { app: app(), address: String::new() })), 19);
+    }
+
+    #[test]
+    fn a_probe_that_finds_what_the_last_one_found_is_no_news() {
+        let (mut health, now) = (Health::default(), Instant::now());
+        let closed = Err(Problem::NotRunning { app: app(), address: None });
+        for answer in [closed.clone(), at(1), closed] {
+            health.probed(answer.clone(), now);
+            let before = health.clone();
+            assert_eq!((health.probed(answer, now), &health), (None, &before));
+        }
     }
 
     #[test]
