@@ -10,11 +10,11 @@ const TIME_GRAIN: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Absent {
-    folders: BTreeMap<OsString, Folder>,
+    folders: BTreeMap<OsString, NearestFolder>,
     turn: usize,
 }
 
-struct Folder {
+struct NearestFolder {
     modified: Option<SystemTime>,
     files: Vec<PathBuf>,
 }
@@ -22,7 +22,7 @@ struct Folder {
 impl Absent {
     pub fn add(&mut self, file: &Path) {
         let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(file);
-        let folder = || Folder { modified: settled_time(nearest), files: Vec::new() };
+        let folder = || NearestFolder { modified: settled_time(nearest), files: Vec::new() };
         self.folders.entry(nearest.into()).or_insert_with(folder).files.push(file.to_owned());
     }
 
