@@ -2,15 +2,12 @@
 // Takes the folder in which scripts/interop installed them.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 
 import { Bridge, LEGACY, MODERN } from "./bridge.js";
+import { freePort, start } from "./launch.js";
 
 const installed = process.argv[2];
 
@@ -32,35 +29,6 @@ const python = {
   progress: ["count", {}],
   questions: [],
 };
-
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
-}
-
-async function until(holds) {
-  for (let tries = 0; !(await holds()); tries++) {
-    assert.ok(tries < 600, `gave up waiting for ${holds}`);
-    await setTimeout(100);
-  }
-}
-
-async function start(t, server, port) {
-  const [program, ...args] = server.command(port);
-  const child = spawn(program, args, { env: { PORT: port }, stdio: "ignore" });
-  t.after(() => child.kill("SIGKILL"));
-  await until(() => {
-    const socket = connect(port, "127.0.0.1");
-    return once(socket, "connect").then(
-      () => socket.destroy(),
-      () => false,
-    );
-  });
-  return () => child.kill("SIGKILL") && once(child, "close");
-}
 
 async function use(bridge, server) {
   assert.ok((await bridge.tools()).some(({ name }) => name === "echo"));
