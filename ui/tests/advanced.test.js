@@ -111,7 +111,7 @@ scenario("an app added by address is mended step by step: its certificate, then 
   await window.click("Trust");
 
   await window.sees("Workshop did not accept the access token");
-  await window.sees("Enter the token. Look for it");
+  await window.sees("Enter the access token. Look for it");
   await window.inspect("wrong-token");
   await window.click("Test connection");
   await window.sees("did not accept the access token", "dialog");
@@ -145,7 +145,7 @@ scenario("Indigo's local secret is taken with one click", async (computer) => {
   await window.type("Address", new URL(app.url).host);
   await window.sees("/message/com.clives.indigoplugin.claudebridge/mcp/");
   await window.click("Add Indigo");
-  await window.sees("That access token cannot be used");
+  await window.sees("That cannot be used");
   await window.inspect("add-indigo");
   assert.equal(computer.settings().connections?.indigo, undefined);
   await window.click("Use it and add Indigo");

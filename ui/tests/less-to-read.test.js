@@ -23,7 +23,10 @@ scenario("what does not apply to this app or this computer is not shown", async 
   await window.sees("Direct mode");
   assert.doesNotMatch(await window.text("main"), /iscovery file|do not apply|Sign in/);
   await window.click("Obsidian", "nav");
+  await window.sees("Obsidian needs its API key");
   await window.sees("Enter API key");
+  await window.sees("With several vaults open, each needs a port of its own");
+  assert.doesNotMatch(await window.text("main"), /token/);
 
   app.quit();
   await window.click("lab", "nav");

@@ -94,7 +94,8 @@ pub struct AppFacts {
     /// `None` for a bridge that was given only an address.
     pub name: Option<String>,
     pub how_to_start: String,
-    /// Where the user finds a token.
+    /// The app's own word for a token, and where the user finds one.
+    pub token_word: String,
     pub token_hint: String,
     pub bans: bool,
     /// Its preset knows of a sign-in.

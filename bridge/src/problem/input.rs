@@ -136,12 +136,16 @@ impl InputProblem {
             Self::BadToken { cause, variable } => {
                 let source = variable.as_ref().map(|variable| format!("{variable}: ")).unwrap_or_default();
                 let sentence = format!("{source}That access token cannot be used: {cause}.");
-                let headline = "The access token that Footbridge was started with cannot be used.";
-                let headline = variable.is_some().then(|| headline.to_owned());
-                Explanation { headline, ..Explanation::new(Kind::BadToken, Retry::WhenMended, sentence) }
+                // The box that it was typed into has the app's own word for it.
+                let headline = match variable {
+                    Some(_) => "The access token that Footbridge was started with cannot be used.".into(),
+                    None => format!("That cannot be used: {cause}."),
+                };
+                Explanation::new(Kind::BadToken, Retry::WhenMended, sentence)
+                    .headline(headline)
                     .label("Needs a token")
                     .remedy(Remedy::EnterToken)
-                    .next("Copy the token from the app again and paste only the token.")
+                    .next("Copy it from the app again, and paste nothing else with it.")
             }
             Self::TokenAsArgument { name } => {
                 refused("A token is not taken as an argument, where other programs could see it.".into())

@@ -64,6 +64,7 @@ impl HttpReply {
 impl TokenOrigin {
     /// Explains a 401. A credential that was refused is on record, and no try offers it again unasked.
     pub(super) fn explain(&self, app: &AppFacts, was_sent: bool, reader: Reader) -> Explanation {
+        let word = &app.token_word;
         let enter = match (self, &app.name) {
             (Self::SignIn(need), _) => return need.explain(app, reader),
             (Self::Variable(variable), _) => {
@@ -73,14 +74,16 @@ impl TokenOrigin {
                 "A saved token goes only to the saved address. For this one, put the token in FOOTBRIDGE_TOKEN.".into()
             }
             (Self::Keychain, Some(_)) => {
-                format!("Enter the token{}{}.", reader.under_advanced(), reader.or_run(app.command("token set")))
+                let what = reader.pick(word, "token");
+                format!("Enter the {what}{}{}.", reader.under_advanced(), reader.or_run(app.command("token set")))
             }
             (Self::Keychain, None) => "Put the token in the FOOTBRIDGE_TOKEN environment variable.".into(),
         };
         let what = if was_sent { "did not accept the access token" } else { "needs an access token" };
+        let in_its_words = if was_sent { "did not accept the" } else { "needs its" };
         let next_step = format!("{enter} {}", app.token_hint);
         let rejected = Explanation::new(Kind::TokenRejected, Retry::WhenMended, format!("{app} {what} (HTTP 401)."))
-            .headline(format!("{app} {what}."))
+            .headline(format!("{app} {in_its_words} {word}."))
             .remedy(Remedy::EnterToken);
         if was_sent {
             rejected.label("Token refused").otherwise(Remedy::TryAgain).next(next_step)

@@ -8,6 +8,7 @@ fn app() -> Box<AppFacts> {
         title,
         name,
         how_to_start: "Open it.".into(),
+        token_word: "API key".into(),
         token_hint: "Look there.".into(),
         bans: false,
         signs_in: true,

@@ -243,6 +243,7 @@ impl Connection {
             title: self.title().to_owned(),
             name: self.name.clone(),
             how_to_start: self.how_to_start(),
+            token_word: self.preset.token_word.to_owned(),
             token_hint: format!("{}{}", self.preset.token_hint, self.preset.twin_advice),
             bans: self.preset.bans,
             signs_in: self.preset.sign_in.is_some() || self.preset.offers_sign_in,
