@@ -11,11 +11,13 @@ use tokio::task::spawn_local;
 use tokio::time::{self, Instant, sleep, timeout};
 
 use super::dispatch::Relay;
+use crate::guard::questions::Desk;
 use crate::manage::{self, Edit};
 use crate::protocol::message;
 use crate::settings::Overrides;
 use crate::settings::config::Config;
 use crate::system::environment::{Environment, Platform};
+use crate::system::home::Home;
 use crate::system::threads;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -89,7 +91,7 @@ fn check(test: impl Future<Output = ()>) {
     threads::block_on(test).unwrap();
 }
 
-async fn until(holds: impl Fn() -> bool) {
+async fn until(mut holds: impl FnMut() -> bool) {
     let wait = async {
         while !holds() {
             sleep(Duration::from_millis(5)).await;
@@ -210,6 +212,28 @@ fn a_parked_call_is_given_up_after_ten_minutes_and_its_ticket_runs_nothing() {
         assert_mentions(failure_of(&client.next_reply().await), &["no longer open"]);
         until(|| !app.requests("notifications/cancelled").is_empty()).await;
         assert_eq!(app.calls("ask").len(), 1);
+    });
+}
+
+#[test]
+fn a_question_that_nobody_answers_is_withdrawn_after_45_seconds_and_a_late_yes_runs_nothing() {
+    check(async {
+        let app = MockApp::legacy();
+        app.tool("delete_note", |x| x.text("deleted"));
+        let asking = Edit::Set { setting: "access".into(), value: "ask".into() };
+        let mut client = Conversation::with(&app, &[asking]).initialized().await;
+        let mut desk = Desk::open(&Home::of(&client.environment)).unwrap();
+        let began = Instant::now();
+        client.begin_call("delete_note", json!({}));
+        until(|| {
+            desk.look();
+            !desk.questions.is_empty()
+        })
+        .await;
+        assert_mentions(failure_of(&client.skip(MINUTE).await.unwrap()), &["did not answer in time"]);
+        assert!(began.elapsed() >= Duration::from_secs(45));
+        assert_eq!(desk.answer(&desk.questions[0].id.clone(), true), None);
+        assert!(app.calls("delete_note").is_empty());
     });
 }
 

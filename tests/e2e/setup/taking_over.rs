@@ -327,11 +327,14 @@ fn giving_back_keeps_a_connection_that_has_a_newer_token() {
 #[test]
 fn an_entry_with_its_own_filter_changes_no_other_connection_and_inherits_every_limit_and_pause() {
     let (home, app) = studio(&["--access", "no-deletes", "--calls-per-minute", "9", "--deny-tool", "wipe"]);
+    home.run(&["set", "studio", "--preset", "anki"]);
     home.run(&["pause", "studio"]);
     home.write(".gemini/settings.json", servers(json!({"notes": {"httpUrl": app.url(), "excludeTools": ["echo"]}})));
     let before = read_json(&home, home.settings_file())["connections"]["studio"].take();
     home.run(&["import", "notes"]);
     let after = read_json(&home, home.settings_file())["connections"].take();
     assert_eq!((&after["studio"], &after["notes"]["denyTools"]), (&before, &json!(["echo", "wipe"])));
-    ["access", "callsPerMinute", "paused"].iter().for_each(|field| assert_eq!(after["notes"][field], before[field]));
+    for field in ["preset", "access", "callsPerMinute", "paused"] {
+        assert_eq!(after["notes"][field], before[field]);
+    }
 }
