@@ -1,5 +1,7 @@
 //! A call's arguments in one line: what was acted on, and of what was written only the length.
 
+use std::borrow::Cow;
+
 use heck::ToSnakeCase;
 use url::Url;
 
@@ -88,9 +90,9 @@ impl Summary<'_> {
     }
 
     fn shown(&self, role: Role, value: &Raw) -> String {
-        let json = String::from_utf8_lossy(value.bytes());
         let text = value.parse::<String>();
-        let plain = text.as_deref().unwrap_or(&json);
+        let plain = text.as_deref().map_or_else(|| String::from_utf8_lossy(value.bytes()), Cow::Borrowed);
+        let plain = plain.as_ref();
         let is_kept = match (role, &text) {
             (Role::Secret, _) => return HIDDEN.into(),
             _ if STATES.iter().any(|state| state.eq_ignore_ascii_case(plain)) => true,

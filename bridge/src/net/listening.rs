@@ -131,6 +131,8 @@ mod owner {
     use std::net::{IpAddr, SocketAddr};
     use std::sync::atomic::{AtomicU32, Ordering};
 
+    /// Linux lets only one of these have a listener for an address.
+    const TABLES: [&str; 2] = ["/proc/net/tcp", "/proc/net/tcp6"];
     const LISTEN: &str = "0A";
 
     /// The process that was found last is asked first, which spares a walk through all the others.
@@ -138,7 +140,7 @@ mod owner {
 
     /// The eldest of the processes that hold the socket.
     pub fn of(socket: SocketAddr) -> Option<u32> {
-        let inode = super::best_match(["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(listening_in), socket)?;
+        let inode = TABLES.into_iter().find_map(|table| super::best_match(listening_in(table), socket))?;
         let link = format!("socket:[{inode}]");
         let holds_it = |pid: &u32| {
             let mut files = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();

@@ -47,12 +47,13 @@ impl Raw {
         self.0.starts_with(b"\"")
     }
 
+    /// This and `items` look at the first byte, since the parser would quote a whole string in its error.
     pub fn object(&self) -> Option<Object> {
-        Object::parse(&self.0).ok()
+        self.is_object().then(|| Object::parse(&self.0).ok())?
     }
 
     pub fn items(&self) -> Option<Vec<Raw>> {
-        parse_items(&self.0).ok()
+        self.0.starts_with(b"[").then(|| parse_items(&self.0).ok())?
     }
 
     /// For bytes that were one valid value, and have been changed only within its strings.
