@@ -5,8 +5,6 @@ use std::process::{Command, Stdio};
 
 use footbridge_tests::Process;
 
-const SIZE: usize = 400;
-
 /// All of them wait on one pipe, so they end even if the benchmark is killed.
 pub struct Crowd {
     _pipe: PipeWriter,
@@ -14,10 +12,10 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn start() -> io::Result<Self> {
+    pub fn start(size: usize) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         let mut cat = Command::new("cat");
         cat.stdin(reader).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { _pipe: writer, _processes: (0..SIZE).map(|_| Process::spawn(&mut cat)).collect() })
+        Ok(Self { _pipe: writer, _processes: (0..size).map(|_| Process::spawn(&mut cat)).collect() })
     }
 }

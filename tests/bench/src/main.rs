@@ -34,9 +34,8 @@ fn main() -> io::Result<()> {
 }
 
 fn measure(footbridge: &str, peers: &str) -> io::Result<()> {
-    // The crowd is older than the app, so a search in the order of process ids meets it first.
-    let _crowd = Crowd::start()?;
-    let app = App::start()?;
+    // The app is in the middle of the crowd, so that no order of searching the processes is favoured.
+    let (_older, app, _younger) = (Crowd::start(200)?, App::start()?, Crowd::start(200)?);
 
     let by_endpoint = Contender::by_endpoint(BY_ENDPOINT, footbridge, &app);
     let saved = Contender::saved(SAVED, footbridge, &app);
