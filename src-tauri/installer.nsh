@@ -40,7 +40,7 @@ FunctionEnd
     nsExec::Exec '"$INSTDIR\footbridge.exe" remove --all'
     Pop $0
     ${If} $0 != 0
-      MessageBox MB_OK|MB_ICONEXCLAMATION "Footbridge could not take itself out of Claude. Quit Claude Desktop, then uninstall again." /SD IDOK
+      MessageBox MB_OK|MB_ICONEXCLAMATION "Footbridge could not take itself out of Claude. Quit Claude Desktop, then uninstall again. If that does not help, click Remove everything in the settings of Footbridge, which says why." /SD IDOK
       Abort
     ${EndIf}
   ${EndIf}
