@@ -81,18 +81,20 @@ impl TokenOrigin {
         };
         let what = if was_sent { "did not accept the access token" } else { "needs an access token" };
         let in_its_words = if was_sent { "did not accept the" } else { "needs its" };
+        let (refused, needed) =
+            if word.ends_with("key") { ("Key refused", "Needs a key") } else { ("Token refused", "Needs a token") };
         let next_step = format!("{enter} {}", app.token_hint);
         let rejected = Explanation::new(Kind::TokenRejected, Retry::WhenMended, format!("{app} {what} (HTTP 401)."))
             .headline(format!("{app} {in_its_words} {word}."))
             .remedy(Remedy::EnterToken);
         if was_sent {
-            rejected.label("Token refused").otherwise(Remedy::TryAgain).next(next_step)
+            rejected.label(refused).otherwise(Remedy::TryAgain).next(next_step)
         } else if app.name.is_none() || !(app.signs_in || (app.is_unknown && reader != Reader::Window)) {
-            rejected.label("Needs a token").next(next_step)
+            rejected.label(needed).next(next_step)
         } else {
             let command = reader.pick("", format!(" (`{}`)", app.command("login")));
             let next_step = format!("{next_step} If it has none, sign in instead{command}.");
-            rejected.label("Needs a token").otherwise(Remedy::SignIn).next(next_step)
+            rejected.label(needed).otherwise(Remedy::SignIn).next(next_step)
         }
     }
 }
