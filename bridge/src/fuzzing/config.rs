@@ -22,6 +22,8 @@ fn add_and_remove(input: &[u8], format: Format) -> Option<()> {
     let entry = json!({ "command": "/a \"b\"\\c", "args": ["serve"] });
     let is_json = format.syntax != Syntax::Toml;
     let mut document = Document::parse(input, format, Traces::default()).ok()?;
+    // A file that its client could not read comes back as UTF-8.
+    let original = if document.unreadable_encoding.is_some() { decode(input)?.into_bytes() } else { input.to_vec() };
     let former = document.entry(KEY, NAME).ok()?;
     document.put_entry(KEY, NAME, &entry, former.is_some()).ok()?;
     let was_unlisted = is_json && document.set_listed("enabled", NAME, true).ok()?;
@@ -39,7 +41,7 @@ fn add_and_remove(input: &[u8], format: Format) -> Option<()> {
     let restored = document.bytes().expect("a restored file parses");
     assert_eq!((document.entry(KEY, NAME), others(&restored, format)), (Ok(former), before));
     // TOML that is written inline gets its values back, but not always its layout.
-    assert!(!is_json || restored == input, "{}", String::from_utf8_lossy(&restored));
+    assert!(!is_json || restored == original, "{}", String::from_utf8_lossy(&restored));
     Some(())
 }
 
