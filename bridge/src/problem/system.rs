@@ -159,8 +159,12 @@ impl SystemProblem {
             Self::OutdatedBridge => {
                 let sentence = "A Claude that is open still uses the earlier version of Footbridge.";
                 Explanation::new(Kind::NotAnswering, Retry::WhenMended, sentence)
+                    .headline("Restart Claude to finish the update.")
                     .label("Restart Claude")
-                    .next("Restart Claude, so that it starts this version.")
+                    .next(reader.pick(
+                        "Until then it runs the earlier Footbridge, which cannot use your apps.",
+                        "Restart Claude, so that it starts this version.",
+                    ))
             }
             Self::CannotStart { why } => {
                 Explanation::new(Kind::ShuttingDown, Retry::Backoff, format!("Footbridge could not start: {why}."))

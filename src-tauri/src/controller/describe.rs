@@ -6,7 +6,7 @@ use footbridge::internal::health::foremost;
 use footbridge::internal::manage::shown_address;
 use footbridge::internal::{
     AppProblem, Challenges, Connection, Environment, Finder, Home, Location, PRESETS, Preset, Problem, SignInNeed,
-    Source, TokenNeed, TokenOrigin, TokenSource, masked,
+    Source, SystemProblem, TokenNeed, TokenOrigin, TokenSource, masked,
 };
 
 use super::adding::local_secret;
@@ -24,6 +24,13 @@ pub fn saved_app(environment: &Environment, followed: &Followed, side: Side) -> 
     let Light { status, label } = match &problem {
         Some(concern) if problem != own => readiness::light_of(concern),
         _ => readiness::overall(&to_app, &side.light),
+    };
+    let (to_claude, to_app) = match own {
+        // An outdated bridge is a break on Claude's side, and says nothing of the app.
+        Some(Problem::System(SystemProblem::OutdatedBridge)) => {
+            (to_app, readiness::to_app(followed.own_verdict().as_ref().map(|it| it.as_ref().copied())))
+        }
+        _ => (side.light, to_app),
     };
     let (saved, location) = (&connection.saved, connection.locate().ok());
     let (address, discovery_file) = in_effect(connection, location.as_ref());
@@ -76,7 +83,7 @@ pub fn saved_app(environment: &Environment, followed: &Followed, side: Side) -> 
         new_tools: 0,
         taken_over: Vec::new(),
         to_app,
-        to_claude: side.light,
+        to_claude,
         clients: side.rows,
         others: side.others,
         used_by: side.used_by,

@@ -74,6 +74,10 @@ impl Followed {
         self.health.verdict()
     }
 
+    pub fn own_verdict(&self) -> Option<Result<(), Problem>> {
+        self.health.own_verdict()
+    }
+
     /// Takes the connection as the settings have it now. Permissions have no bearing on what is known.
     pub fn update(&mut self, new: Connection) {
         let way = |app: &Connection| {

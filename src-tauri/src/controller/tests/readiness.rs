@@ -147,6 +147,20 @@ fn with_the_window_closed_the_light_follows_a_bridges_report_and_the_clients_fil
 }
 
 #[test]
+fn a_bridge_from_before_an_update_is_a_break_on_claudes_side_until_it_ends() {
+    let app = MockApp::legacy();
+    let world = World::connected(&app);
+    let mark = std::fs::File::open(world.home.write(".local/share/footbridge/presence/studio/1.client", "claude-code"));
+    let mark = mark.unwrap();
+    mark.lock_shared().unwrap();
+    world.controller.post(Event::WindowFocused);
+    let shown = world.shows("it is outdated", |app| app.label == "Restart Claude" && app.to_app.label == "Running");
+    assert_eq!(shown.to_claude.label, "Restart Claude");
+    drop(mark);
+    world.shows("it is ready again", |app| app.status == Status::Ready);
+}
+
+#[test]
 fn focusing_the_window_finds_a_server_that_was_switched_off_behind_its_port_and_that_clears_by_itself() {
     let app = MockApp::legacy();
     let world = World::connected(&app);
